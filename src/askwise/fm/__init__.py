@@ -1,0 +1,1 @@
+"""Factorization machines on bare arrays."""

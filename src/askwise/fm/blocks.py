@@ -1,0 +1,89 @@
+"""Gaussian posteriors of features, and the scores that they imply.
+
+A feature's block is θ = (w, v): a bias and `rank` factors. A row's score is linear in it,
+
+    f = (1, w, v) · c,
+
+where the partner c stands for the rest of the row. Beside a single other feature, c = (w′, 1, v′).
+Blocks are therefore kept as the first two moments of (w, 1, v), ready to be summed as partners.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from askwise.numerics.arrays import (
+    Floats,
+    Ints,
+    as_table,
+    multiplicity,
+    new_table,
+    padded,
+    positions,
+    triangle,
+    unpack,
+)
+from askwise.numerics.sparse import paired_dots
+
+
+@cache
+def swap(rank: int) -> Ints:
+    """The order that turns (w, 1, v) into (1, w, v), and back."""
+    return np.r_[1, 0, 2 : rank + 2]
+
+
+@cache
+def _flip(rank: int) -> tuple[Ints, Floats]:
+    rows, columns = triangle(rank + 2)
+    return positions(rank + 2)[swap(rank)[rows], swap(rank)[columns]], multiplicity(rank + 2)
+
+
+@dataclass(frozen=True)
+class Blocks:
+    rank: int
+    first: Floats  # table (features, rank + 2): E[c]
+    second: Floats  # table (features, packed): E[c cᵀ]
+
+    @classmethod
+    def zeros(cls, size: int, rank: int) -> "Blocks":
+        """θ = 0 for certain."""
+        first, second = new_table(size, rank + 2), new_table(size, len(multiplicity(rank + 2)))
+        first[:, 1] = second[:, positions(rank + 2)[1, 1]] = 1
+        return cls(rank, first, second)
+
+    @classmethod
+    def of(cls, mean: Floats, covariance: Floats) -> "Blocks":
+        """From θ ~ N(mean, covariance), with shapes (features, D) and (features, D, D) or (D, D)."""
+        rank = mean.shape[1] - 1
+        first = np.insert(mean.astype(np.float32), 1, 1, axis=1)
+        rows, columns = triangle(rank + 2)
+        inner = np.maximum(swap(rank) - 1, 0)
+        spread = covariance[..., inner[rows], inner[columns]] * ((rows != 1) & (columns != 1))
+        return cls(rank, as_table(first), as_table(first[:, rows] * first[:, columns] + spread))
+
+    @staticmethod
+    def bytes_each(rank: int) -> int:
+        return 4 * (padded(rank + 2) + padded((rank + 2) * (rank + 3) // 2))
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __getitem__(self, features: slice | Ints) -> "Blocks":
+        return Blocks(self.rank, self.first[features], self.second[features])
+
+    def mean(self) -> Floats:
+        return self.first[:, swap(self.rank)[1:]].astype(np.float64)
+
+    def covariance(self) -> Floats:
+        mean, inner = self.mean(), swap(self.rank)[1:]
+        return unpack(self.second, self.rank + 2)[:, inner][:, :, inner] - mean[:, :, None] * mean[:, None]
+
+    def scores(self, starts: Ints, index: Ints, partners: "Blocks") -> tuple[Floats, Floats]:
+        """Mean and variance of the score of each block k with partners[index[starts[k]:starts[k + 1]]]."""
+        order, counted = _flip(self.rank)
+        own = as_table(self.first[:, swap(self.rank)]), as_table(self.second.take(order, axis=1) * counted)
+        mean = paired_dots(starts, index, own[0], partners.first)
+        variance = paired_dots(starts, index, own[1], partners.second)
+        variance -= mean * mean
+        return mean, np.maximum(variance, 1e-7, out=variance)  # rounding can take it below zero

@@ -1,0 +1,1 @@
+"""Vector primitives, sparse products, quadrature and threads. Nothing here knows of people or items."""

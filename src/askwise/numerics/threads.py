@@ -1,0 +1,44 @@
+"""Running independent pieces of work, on any number of threads with the same result."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from askwise.numerics.arrays import Ints
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
+"""Applies a function to each piece, and returns the results in order."""
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def workers(threads: int | None) -> Iterator[Map]:
+    """A `Map` on that many threads, or on every core for None."""
+    threads = threads or available_threads()
+    with ThreadPoolExecutor(threads) as pool:
+
+        def apply(function: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:
+            pieces = list(pieces)
+            return list((pool.map if threads > 1 and len(pieces) > 1 else map)(function, pieces))
+
+        yield apply
+
+
+def split(costs: Ints, most: int) -> list[slice]:
+    """Cut a sequence into slices of about equal cost, and no more than about `most` each.
+
+    Their number is a power of two, which shares out evenly, and never depends on the thread count.
+    """
+    running = np.cumsum(costs)
+    count = 1 << int(running[-1] // most).bit_length()
+    cuts = np.searchsorted(running, np.arange(1, count) * (running[-1] / count), side="right")
+    edges = np.unique([0, *cuts, len(costs)]).tolist()
+    return [slice(*pair) for pair in pairwise(edges)]
