@@ -1,0 +1,45 @@
+"""Learn what people know or like from past answers, with honest uncertainty, and choose the next question."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Imported on first use, so that `askwise --help` does not wait for NumPy, Polars and Numba.
+_HOMES = {
+    "Comparison": "evaluation.comparison",
+    "Factorization": "models.factorization",
+    "InputError": "errors",
+    "Interview": "interview.interview",
+    "Responses": "data.responses",
+    "compare": "evaluation.policies",
+    "evaluate": "evaluation.models",
+    "load": "models.catalogue",
+    "read": "data.reading",
+    "simulate_exam": "evaluation.simulation",
+    "write_report": "report.page",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from askwise.data.reading import read as read
+    from askwise.data.responses import Responses as Responses
+    from askwise.errors import InputError as InputError
+    from askwise.evaluation.comparison import Comparison as Comparison
+    from askwise.evaluation.models import evaluate as evaluate
+    from askwise.evaluation.policies import compare as compare
+    from askwise.evaluation.simulation import simulate_exam as simulate_exam
+    from askwise.interview.interview import Interview as Interview
+    from askwise.models.catalogue import load as load
+    from askwise.models.factorization import Factorization as Factorization
+    from askwise.report.page import write_report as write_report
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("askwise")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'askwise' has no attribute {name!r}")
+    return getattr(import_module(f"askwise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

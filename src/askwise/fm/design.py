@@ -48,11 +48,15 @@ class Pairs:
 
     def __init__(self, features: Sequence[Ints], sizes: Sequence[int], response: Floats, apply: Map) -> None:
         def arrange(group: int) -> tuple[Ints, Ints, Floats, Group]:
-            starts, index, values = sort_by_group(features[group], sizes[group], features[1 - group], response)
+            starts, index, values = sort_by_group(
+                features[group], sizes[group], features[1 - group], response
+            )
             return starts, index, values, Group.of(np.diff(starts))
 
         self.rows = len(response)
-        self.starts, self.index, self.response, self.groups = map(list, zip(*apply(arrange, (0, 1)), strict=True))
+        self.starts, self.index, self.response, self.groups = map(
+            list, zip(*apply(arrange, (0, 1)), strict=True)
+        )
 
     def pattern(self, group: int, features: slice) -> tuple[Ints, Ints, slice]:
         """The sparse pattern from some features to their partners, and where their rows lie."""

@@ -49,7 +49,7 @@ def solve(sums: Sums, precision: Floats, shift: Floats, stride: Stride, blocks: 
     size, packed = blocks.rank + 2, sums.second.shape[1]
     at, swapped, totals = positions(size), swap(blocks.rank), np.zeros(packed + 2)
     prior = precision.astype(np.float32), shift.astype(np.float32)
-    scratch = (new_table(count * rows, TILE).reshape(count, rows, TILE) for count, rows in ((3, packed), (5, size)))
+    scratch = new_table(3 * packed, TILE).reshape(3, -1, TILE), new_table(5 * size, TILE).reshape(5, -1, TILE)
     _solve(*sums, *prior, stride, blocks.first, blocks.second, at, swapped, *scratch, totals)
     return Outcome(totals[-2], totals[-1], totals[at[swapped[1:]][:, swapped[1:]]])
 

@@ -24,7 +24,9 @@ def spectral_start(pairs: Pairs, likelihood: Likelihood, rank: int, seed: int, a
     counts = [group.counts for group in pairs.groups]
     totals = apply(lambda g: np.add.reduceat(pairs.response[g], pairs.starts[g][:-1], dtype=float), (0, 1))
     mean = totals[0].sum() / pairs.rows
-    biases = [((t - n * mean) / (n + _SHRINK)).astype(np.float32) for t, n in zip(totals, counts, strict=True)]
+    biases = [
+        ((t - n * mean) / (n + _SHRINK)).astype(np.float32) for t, n in zip(totals, counts, strict=True)
+    ]
     intercept, slope = likelihood.link(mean)
 
     def residual(group: int) -> Floats:
@@ -43,10 +45,14 @@ def spectral_start(pairs: Pairs, likelihood: Likelihood, rank: int, seed: int, a
     return State(blocks, priors, likelihood)
 
 
-def _leading(pairs: Pairs, residuals: list[Floats], rank: int, seed: int, apply: Map) -> tuple[Floats, Floats]:
-    """Right singular vectors, with a mean square of 1 over rows, and how far each stands out from the noise."""
+def _leading(
+    pairs: Pairs, residuals: list[Floats], rank: int, seed: int, apply: Map
+) -> tuple[Floats, Floats]:
+    """Right singular vectors, with a mean square of 1 over rows, and each one's lead over the noise."""
     # Without this scaling, the leading vectors would only pick out the features with the most rows.
-    scales = [(group.counts + group.counts.mean() / 2).astype(np.float32)[:, None] ** -0.5 for group in pairs.groups]
+    scales = [
+        (group.counts + group.counts.mean() / 2).astype(np.float32)[:, None] ** -0.5 for group in pairs.groups
+    ]
 
     def multiply(group: int, vectors: Floats) -> Floats:
         table = as_table(vectors * scales[1 - group])

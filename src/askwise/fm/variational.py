@@ -1,6 +1,8 @@
 """Block variational inference: coordinate ascent, with one full-covariance Gaussian for each feature."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +64,7 @@ def _update(design: Design, state: State, group: int, stride: Stride, apply: Map
         outcome = solve(design.sums(group, features, state), precision, x @ shift, stride, blocks)
         return x.T @ x, x.T @ blocks.mean(), *outcome
 
-    gram, cross, *totals = map(sum, zip(*apply(step, chunks), strict=True))
+    gram, cross, *totals = (reduce(add, parts) for parts in zip(*apply(step, chunks), strict=True))
     outcome, priors = Outcome(*totals), state.priors.copy()
     priors[group] = learn_prior(gram, cross, outcome.second, state.likelihood.spread)
     moved = outcome.moved + len(covariates) * priors[group].divergence(state.priors[group])

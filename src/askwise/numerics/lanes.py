@@ -22,14 +22,16 @@ _VECTOR = ir.VectorType(_FLOAT, TILE)
 
 
 class Lanes(types.Type):  # type: ignore[misc]
-    """An array of tiles. One vector of the same length would be taken apart into scalars, at twice the cost."""
+    """An array of tiles. One long vector would be taken apart into scalars, at twice the cost."""
 
     def __init__(self, tiles: int) -> None:
         self.tiles = tiles
         super().__init__(f"Lanes({tiles})")
 
 
-register_model(Lanes)(lambda owner, kind: models.PrimitiveModel(owner, kind, ir.ArrayType(_VECTOR, kind.tiles)))
+register_model(Lanes)(
+    lambda owner, kind: models.PrimitiveModel(owner, kind, ir.ArrayType(_VECTOR, kind.tiles))
+)
 
 
 def _pointers(context: Any, builder: Any, signature: Any, arguments: Any, lanes: Lanes) -> list[Any]:

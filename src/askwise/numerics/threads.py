@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from askwise.errors import check_whole
 from askwise.numerics.arrays import Ints
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
@@ -22,7 +23,8 @@ def available_threads() -> int:
 @contextmanager
 def workers(threads: int | None) -> Iterator[Map]:
     """A `Map` on that many threads, or on every core for None."""
-    threads = threads or available_threads()
+    threads = available_threads() if threads is None else threads
+    check_whole("The number of threads", threads, 1, 1024)
     with ThreadPoolExecutor(threads) as pool:
 
         def apply(function: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:

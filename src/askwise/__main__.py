@@ -1,0 +1,3 @@
+from askwise.cli.main import main
+
+main()

@@ -1,0 +1,97 @@
+"""How a response reveals a score f ~ N(mean, variance). All arrays are elementwise."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from askwise.errors import InputError
+from askwise.numerics.arrays import Floats
+from askwise.numerics.logistic import average_sigmoid, gauss_hermite, sigmoid
+
+_NODES, _WEIGHTS = gauss_hermite(41)
+
+
+class Observation(Protocol):
+    offers: ClassVar[frozenset[str]]  # fields of a forecast that only this kind of response has
+
+    def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """The expected response, and the curvature that `evidence` is expected to find."""
+
+    def evidence(self, response: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """The slope of log p(response) in the mean of f, and its curvature with the sign turned."""
+
+    def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]: ...
+
+    def check(self, response: float) -> None:
+        """Refuse a response that cannot have been meant."""
+
+
+def _reach(variance: Floats, level: float) -> Floats:
+    return NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variance, dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Rating:
+    """response = centre + unit · (f + ε), where ε has the variance `noise`, on a scale from low to high."""
+
+    centre: float
+    unit: float
+    noise: float
+    low: float | None  # None where the scale has no known end
+    high: float | None
+    offers: ClassVar[frozenset[str]] = frozenset()
+
+    def _on_scale(self, score: Floats) -> Floats:
+        return np.clip(self.centre + self.unit * score.astype(np.float64), self.low, self.high)
+
+    def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        return self._on_scale(mean), 1 / (variance + self.noise)
+
+    def evidence(self, response: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        curvature = 1 / (variance + self.noise)
+        return curvature * ((response - self.centre) / self.unit - mean), curvature
+
+    def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:
+        """For the response."""
+        reach = _reach(variance + self.noise, level)
+        return self._on_scale(mean - reach), self._on_scale(mean + reach)
+
+    def check(self, response: float) -> None:
+        if self.low is None or self.high is None:
+            return
+        if not 2 * self.low - self.high < response < 2 * self.high - self.low:
+            raise InputError(
+                f"{response:g} is far off this model's scale, which runs from {self.low:g} to {self.high:g}."
+            )
+
+
+@dataclass(frozen=True)
+class RightWrong:
+    """The response is 1 with probability σ(f)."""
+
+    offers: ClassVar[frozenset[str]] = frozenset({"chance"})
+
+    def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        chance, slope = average_sigmoid(mean, variance)
+        chance = np.clip(chance, 1e-6, 1 - 1e-6)  # float32 would round to certainty
+        return chance, slope * slope / (chance * (1 - chance))
+
+    def evidence(self, response: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        # With ℓ = log σ(±f), over the posterior of f: slope = E[ℓ′], curvature = −E[ℓ″] − Var[ℓ′].
+        sign = 2 * response - 1
+        fit = sigmoid(sign[:, None] * (mean[:, None] + np.sqrt(variance)[:, None] * _NODES))
+        mass = np.maximum(fit, 1e-200) * _WEIGHTS
+        mass /= mass.sum(1, keepdims=True)
+        miss, miss_squared = (mass * (1 - fit)).sum(1), (mass * (1 - fit) ** 2).sum(1)
+        return sign * miss, np.maximum(miss - 2 * miss_squared + miss**2, 0)
+
+    def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:
+        """For the probability."""
+        reach = _reach(variance, level)
+        return sigmoid(mean - reach), sigmoid(mean + reach)
+
+    def check(self, response: float) -> None:
+        if response not in (0, 1):
+            raise InputError(f"This model takes right/wrong answers, as 1 or 0, not {response:g}.")

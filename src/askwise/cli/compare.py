@@ -1,0 +1,66 @@
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import askwise
+from askwise.cli.options import Data, Json, ModelName, Rank, Seed, Threads, reads_table
+from askwise.cli.output import print_json, print_table, progress_bar
+
+_POLICIES = "Among random, easiest, half, target:0.7, entropy, variance, precise and gentle."
+
+
+@reads_table
+def compare(
+    layout: dict[str, Any],
+    data: Data,
+    policies: Annotated[str | None, Option(metavar="A,B,C", help=_POLICIES)] = None,
+    questions: Annotated[int, Option(metavar="N", help="The length of each interview.")] = 20,
+    report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a page with plots.")] = None,
+    folds: Annotated[int, Option(metavar="N", help="How many groups of people are held out in turn.")] = 5,
+    model_name: ModelName = "fm",
+    rank: Rank = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    json: Json = False,
+) -> None:
+    """Find the best way to ask, by replaying the answers of held-out people."""
+    from askwise.data.writing import check_output
+    from askwise.models.catalogue import make_model
+
+    if report:
+        check_output(report, [data])
+    model, answers = (
+        make_model(model_name, rank=rank, seed=seed, threads=threads),
+        askwise.read(data, **layout),
+    )
+    with progress_bar("Comparing") as progress:
+        comparison = askwise.compare(
+            answers,
+            policies,
+            questions,
+            model=model,
+            folds=folds,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+    show(comparison, report, json)
+
+
+def show(comparison: "askwise.Comparison", report: Path | None, json: bool) -> None:
+    from askwise.report import wording
+
+    if report:
+        askwise.write_report(comparison, report)
+    if json:
+        print_json(comparison.to_dict() | ({"report": str(report)} if report else {}))
+        return
+    print(textwrap.fill(wording.describe_method(comparison), 100))
+    for title, rows in wording.comparison_tables(comparison).items():
+        print(f"\n{title}")
+        print_table(rows)
+    print(f"\n{textwrap.fill(wording.describe_findings(comparison), 100)}")
+    if report:
+        print(f"\nWrote {report}.")

@@ -1,0 +1,37 @@
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from askwise.cli.options import Data, Json, ModelName, Rank, Seed, Threads, reads_table
+from askwise.cli.output import print_json, progress_bar
+
+
+@reads_table
+def fit(
+    layout: dict[str, Any],
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    model_name: ModelName = "fm",
+    rank: Rank = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    json: Json = False,
+) -> None:
+    """Learn a model from past answers, and save it."""
+    from askwise.data.reading import read
+    from askwise.data.writing import check_output
+    from askwise.models.catalogue import make_model
+    from askwise.report.wording import describe_fit
+
+    check_output(output, [data])
+    model, answers = make_model(model_name, rank=rank, seed=seed, threads=threads), read(data, **layout)
+    with progress_bar("Fitting") as progress:
+        began = time.perf_counter()
+        summary = model.fit(answers, progress).summary() | {"seconds": time.perf_counter() - began}
+    model.save(output)
+    if json:
+        print_json(summary | {"output": str(output)})
+    else:
+        print(describe_fit(summary), f"Saved {output}.", sep="\n")

@@ -1,0 +1,140 @@
+"""CSV and TSV files. Every cell is read as text, since a guessed type would merge the ids 1.10 and 1.1."""
+
+import codecs
+import csv
+import gzip
+import io
+import logging
+import zlib
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from askwise.errors import InputError, counted
+from askwise.numerics.arrays import Ints
+
+MOST_CHARACTERS = 1_000_000_000
+MOST_COLUMNS = 100_000
+_SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also occur inside numbers
+_SAMPLE = 200  # rows that show the layout
+
+
+class _Layout(NamedTuple):
+    separator: str
+    skipped: int  # rows above the table
+    width: int  # of its widest row
+
+
+def read_delimited(path: Path, encoding: str, has_header: bool) -> tuple[list[str], pl.DataFrame, Ints]:
+    """The header, the cells of every row that is not blank, and those rows' numbers."""
+    text = _text(path, encoding)
+    try:
+        layout = _layout(path, text, has_header)
+        cells = pl.read_csv(
+            text,
+            has_header=False,
+            separator=layout.separator,
+            skip_rows=layout.skipped,
+            schema={
+                str(k): pl.String for k in range(layout.width + 1)
+            },  # one spare, for a trailing separator
+            missing_columns="insert",
+        )
+    except csv.Error:
+        raise InputError(
+            f"{path}: is not a table, or has a quote that is never closed. Save it as CSV."
+        ) from None
+    except pl.exceptions.PolarsError:
+        raise _malformed(path, text, layout) from None
+
+    names = [(name or "").strip() for name in cells.row(0)]
+    width = max(k for k, name in enumerate(names) if name) + 1
+    if len(overflowing := np.flatnonzero(~_blank(cells[:, width:]))):
+        raise _too_long(path, layout.skipped + overflowing[0] + 1, width)
+    if layout.skipped:
+        logging.getLogger(__name__).info(f"{path}: skipped {counted(layout.skipped, 'row')} above the table.")
+    cells = cells[int(has_header) :, :width]
+    kept = ~_blank(cells)
+    return names[:width], cells.filter(kept), np.flatnonzero(kept) + layout.skipped + 1 + has_header
+
+
+def _text(path: Path, encoding: str) -> bytes:
+    """The file in UTF-8, with no byte-order mark and one kind of line end."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding=encoding) as file:
+            text = file.read(MOST_CHARACTERS + 1)
+    except UnicodeError:
+        raise InputError(
+            f"{path}: is not {encoding} text. Save it as CSV in UTF-8, "
+            "or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+        ) from None
+    except LookupError:
+        raise InputError(f"There is no encoding called {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path}: is not a whole gzip file. Compress or copy it again.") from None
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"{path}: has over {MOST_CHARACTERS:,} characters. Convert it to Parquet.")
+    return text.encode().removeprefix(codecs.BOM_UTF8)
+
+
+def _layout(path: Path, text: bytes, has_header: bool) -> _Layout:
+    lines = [line.decode() for line in islice(io.BytesIO(text), _SAMPLE)]
+
+    def agreement(separator: str) -> tuple[int, int]:
+        """How many rows share the usual number of cells, and that number."""
+        # A whole row as one cell can pass the csv module's limit, so quotes are stripped by hand.
+        widths = Counter("".join(line.split('"')[::2]).count(separator) + 1 for line in lines)
+        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
+
+    separator = max(_SEPARATORS, key=lambda separator: agreement(separator)[0])
+    rows = list(csv.reader(lines, delimiter=separator))
+    if not any(cell.strip() for row in rows for cell in row):
+        raise InputError(f"{path}: is empty. It needs a header, and rows of answers below it.")
+    if (width := max(map(len, rows))) > MOST_COLUMNS:
+        raise InputError(f"{path}: has over {MOST_COLUMNS:,} columns. Save it with one row per answer.")
+    # A title fills few cells, and a header nearly all. Its first may be empty, above row labels.
+    filled = [any(map(str.strip, row)) + sum(bool(cell.strip()) for cell in row[1:]) for row in rows]
+    enough = 0.75 * min(max(filled), agreement(separator)[1]) if has_header else 1
+    return _Layout(separator, next(k for k, count in enumerate(filled) if count >= enough), width)
+
+
+def _blank(cells: pl.DataFrame) -> np.ndarray:
+    rows = np.arange(cells.height)
+    for column in cells:  # the first column settles nearly every row
+        values = column if len(rows) == cells.height else column.gather(rows)
+        rows = rows[values.str.strip_chars().eq("").fill_null(True).to_numpy()]
+        if not len(rows):
+            break
+    return np.bincount(rows, minlength=cells.height) > 0
+
+
+def _malformed(path: Path, text: bytes, layout: _Layout) -> InputError:
+    """Polars does not say where it stopped."""
+    separator, row, opened = layout.separator.encode(), 1, b""
+    for line in io.BytesIO(text):
+        parts = (opened + line).split(b'"')
+        outside = [part.strip(b"\n") for part in parts[::2]]
+        if any(part and not part.endswith(separator) for part in outside[: len(parts) // 2]):
+            break
+        if any(part and not part.startswith(separator) for part in outside[1:]):
+            break
+        if opened := b'"' * (len(parts) % 2 == 0):
+            continue
+        if b"".join(outside).count(separator) > layout.width:
+            return _too_long(path, row, layout.width)
+        row += 1
+    return InputError(
+        f'{path}, row {row}: a quote is out of place. Put the cell in quotes, with "" for each " in it.'
+    )
+
+
+def _too_long(path: Path, row: int, width: int) -> InputError:
+    return InputError(
+        f"{path}, row {row}: has more cells than the {width} that head the table. "
+        "Name every column, and put quotes around any cell that holds the separator."
+    )

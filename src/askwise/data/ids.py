@@ -1,0 +1,101 @@
+"""Ids, which are text whatever type they came in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from askwise.errors import quoted
+from askwise.numerics.arrays import Ints
+
+FORMULA = r"[=+\-@]"  # a spreadsheet runs a cell that starts so
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Distinct ids, numbered from 0."""
+
+    names: list[str]
+
+    @classmethod
+    def numbered(cls, count: int, prefix: str = "") -> "Vocabulary":
+        return cls([f"{prefix}{k + 1}" for k in range(count)])
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {name: code for code, name in enumerate(self.names)}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def examples(self) -> str:
+        return quoted(self.names[:3])
+
+    def find(self, ids: Iterable[object]) -> Ints:
+        """The number of each id, or −1 for one that is not here."""
+        codes = self._codes
+        found = (codes[id] if id in codes else codes.get(_tidy_one(id), -1) for id in ids)
+        return np.fromiter(found, np.int32)
+
+
+class Ids(NamedTuple):
+    """A column of ids."""
+
+    codes: Ints  # int32; −1 for an empty cell
+    vocabulary: Vocabulary
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "Ids":
+        """Number the ids in order of appearance, so that their type cannot change a result."""
+        codes, distinct = factorize(column)
+        if distinct.dtype.is_float():
+            whole = (distinct == distinct.floor()) & (distinct.abs() < 2.0**63)
+            distinct = (
+                distinct.cast(pl.Int64, strict=False)
+                .cast(str)
+                .zip_with(whole, distinct.fill_nan(None).cast(str))
+            )
+        merged, names = factorize(_tidy(distinct.cast(str)))
+        if len(names) < len(distinct):
+            codes = np.append(merged, np.int32(-1))[codes]
+        return cls(codes, Vocabulary(names.to_list()))
+
+    def take(self, rows: Ints) -> "Ids":
+        """Some rows, with the ids that they do not use left out."""
+        codes, used = factorize(pl.Series(self.codes[rows]))
+        return Ids(codes, Vocabulary([self.vocabulary.names[code] for code in used.to_list()]))
+
+    def to_series(self) -> pl.Series:
+        return pl.Series(self.vocabulary.names, dtype=pl.String).gather(self.codes)
+
+
+def factorize(column: pl.Series) -> tuple[Ints, pl.Series]:
+    """Each value's place among the distinct values, or −1 for null; and those values."""
+    if not (column.dtype.is_integer() or column.dtype.is_float()):
+        column = column.cast(pl.String)
+    distinct = column.unique(maintain_order=True).drop_nulls()
+    if column.dtype == pl.String:
+        codes = column.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1)
+    else:
+        places = np.arange(len(distinct), dtype=np.int32)
+        codes = column.replace_strict(distinct, places, default=-1, return_dtype=pl.Int32)
+    return codes.to_numpy(writable=True), distinct
+
+
+def as_id(value: object) -> str | None:
+    """One value as text: 7, 7.0 and "7" agree."""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        value = int(value)
+    return None if value is None else str(value)
+
+
+def _tidy(names: pl.Series) -> pl.Series:
+    """Drop what a reader cannot see, and the apostrophe that keeps a spreadsheet from running an id."""
+    return names.str.strip_chars().str.normalize("NFC").str.replace(f"^'({FORMULA})", "$1").replace("", None)
+
+
+def _tidy_one(value: object) -> str:
+    return _tidy(pl.Series([as_id(value)], dtype=pl.String))[0]

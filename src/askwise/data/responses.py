@@ -1,0 +1,51 @@
+"""Who answered what, and how."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from askwise.data.ids import Ids
+from askwise.data.values import Task
+from askwise.errors import InputError
+from askwise.numerics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Responses:
+    """One row per answer, as `askwise.read` returns them."""
+
+    person: Ids
+    item: Ids
+    response: Floats  # 0 or 1 when binary; NaN where the row has none
+    task: Task
+    origin: str  # what messages call the table
+    roles: dict[str, str] = field(default_factory=dict)  # the header that each role came from
+    extras: dict[str, pl.Series] = field(default_factory=dict)  # the time and the skill, as given
+
+    def __len__(self) -> int:
+        return len(self.response)
+
+    def __repr__(self) -> str:
+        people, items = len(self.person.vocabulary), len(self.item.vocabulary)
+        return f"<{len(self):,} {self.task} responses of {people:,} people to {items:,} items>"
+
+    def take(self, rows: Ints) -> "Responses":
+        """The rows at these positions."""
+        extras = {role: column.gather(rows) for role, column in self.extras.items()}
+        person, item = self.person.take(rows), self.item.take(rows)
+        return replace(self, person=person, item=item, response=self.response[rows], extras=extras)
+
+    def answered(self) -> "Responses":
+        """The rows that have a response."""
+        lacking = np.isnan(self.response)
+        if lacking.all():
+            raise InputError(
+                f"{self.origin}: has no responses. It needs rows with a person, an item and a response."
+            )
+        return self.take(np.flatnonzero(~lacking)) if lacking.any() else self
+
+    def to_frame(self) -> pl.DataFrame:
+        """A long table with the columns `person`, `item` and `response`."""
+        columns = {"person": self.person.to_series(), "item": self.item.to_series()}
+        return pl.DataFrame(columns | {"response": pl.Series(self.response, nan_to_null=True)} | self.extras)

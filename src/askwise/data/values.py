@@ -1,0 +1,124 @@
+"""From cells to responses, and from responses to a task."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from askwise.data.ids import factorize
+from askwise.errors import InputError, counted, quoted
+from askwise.numerics.arrays import Bools, Floats
+
+Task = Literal["binary", "numeric"]
+Blame = Callable[[str, int], InputError]
+"""Makes the error for a message about the response at some position."""
+
+_WORDS = dict.fromkeys(["true", "yes", "correct", "right"], "1")
+_WORDS |= dict.fromkeys(["false", "no", "incorrect", "wrong"], "0")
+_NOTHING = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
+_CODES = [-9999, -999, -99, -9, 99, 999, 9999]  # what surveys write for "no answer"
+_LARGEST = 1e100  # whose square is still a float
+_STRAY_SHARE = 0.2
+
+
+class Coding(NamedTuple):
+    """What the user said about the responses."""
+
+    task: Task | None
+    missing: Sequence[str]
+    positive_from: float | None
+
+
+class Cells(NamedTuple):
+    numbers: Floats  # NaN where there is none
+    text: Bools  # where the cell is neither a number nor a way to say "no answer"
+
+
+def parse(column: pl.Series, missing: Sequence[str]) -> Cells:
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        numbers = column.cast(pl.Float64).to_numpy(writable=True)
+        text = np.zeros(len(numbers), bool)
+    else:
+        codes, distinct = factorize(column)
+        words = distinct.extend_constant("", 1).str.strip_chars().str.to_lowercase()
+        nothing = words.is_in([*_NOTHING, *(code.lower() for code in missing)]).to_numpy()
+        values = np.where(nothing, np.nan, _numbers(words.replace(_WORDS)))
+        numbers, text = values[codes], (np.isnan(values) & ~nothing)[codes]
+    if missing:
+        numbers[np.isin(numbers, _numbers(pl.Series(missing)))] = np.nan
+    return Cells(numbers, text | (np.abs(numbers) > _LARGEST))
+
+
+def _numbers(words: pl.Series) -> Floats:
+    """A comma is a decimal mark where no number has a point, and some number cannot be 1,234 for 1234."""
+    commas = words.filter(words.str.contains(r"^[+-]?\d+,\d+(e[+-]?\d+)?$"))
+    if (
+        not commas.str.contains(r"^[+-]?[1-9]\d{0,2},\d{3}$").all()
+        and not words.str.contains(r"\d\.\d").any()
+    ):
+        words = words.str.replace(",", ".", literal=True)
+    return words.cast(pl.Float64, strict=False).to_numpy()
+
+
+def not_a_number(cell: object) -> str:
+    return (
+        f"{quoted([cell])} is not a response. Write a plain number such as 1 or 4.5, or true or false; "
+        "if it means no answer, name it with --missing."
+    )
+
+
+def decide_task(numbers: Floats, coding: Coding, blame: Blame) -> tuple[Floats, Task]:
+    """The responses, as 0 and 1 when they are binary, and their task."""
+    task, _, positive_from = coding
+    if task not in (None, "binary", "numeric"):
+        raise InputError(f"The task must be binary or numeric, not {task!r}.")
+    if task == "numeric":
+        if positive_from is not None:
+            raise InputError("--positive-from makes responses binary, so leave out --task numeric.")
+        return numbers, task
+    levels, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+
+    def refuse(strays: Floats, among: str, otherwise: str) -> InputError:
+        places = np.flatnonzero(np.isin(numbers, strays))
+        return blame(
+            f"found {quoted(f'{value:g}' for value in strays)} among {among} "
+            f"({counted(len(places), 'cell')}, from here on). For a code that means no answer, "
+            f"add --missing={strays[0]:g}; delete any row of totals or averages; {otherwise}.",
+            places[0],
+        )
+
+    if len(codes := _missing_codes(levels)):
+        raise refuse(codes, "much smaller responses", "for real scores, add --task numeric")
+    if positive_from is None:
+        wrong = -1 if counts[levels == -1].sum() > counts[levels == 0].sum() else 0
+        odd = ~np.isin(levels, (wrong, 1))
+        if not odd.any():
+            positive_from = 1
+        elif task == "binary" and len(levels) == 2:
+            positive_from = levels[1]  # coded as 1 and 2, or as 0 and 100
+        elif task == "binary" or _are_strays(levels, counts, odd):
+            otherwise = (
+                "to cut scores in two, add --positive-from" if task else "for real scores, add --task numeric"
+            )
+            raise refuse(levels[odd], "right/wrong answers", otherwise)
+        else:
+            return numbers, "numeric"
+    return np.where(np.isnan(numbers), np.nan, numbers >= positive_from), "binary"
+
+
+def _missing_codes(levels: Floats) -> Floats:
+    """Usual codes that lie far outside a scale of three points or more."""
+    scale = levels[~np.isin(levels, _CODES)]
+    if len(scale) < 3:
+        return levels[:0]
+    return levels[np.abs(levels - (scale[0] + scale[-1]) / 2) > 2 * np.ptp(scale)]
+
+
+def _are_strays(levels: Floats, counts: np.ndarray, odd: Bools) -> bool:
+    """Whether the odd values among right and wrong are rare, or look like codes."""
+    if (~odd).sum() < 2:
+        return False
+    return counts[odd].sum() <= _STRAY_SHARE * counts.sum() or (
+        odd.sum() <= 3 and abs(levels[odd]).min() >= 7
+    )

@@ -1,0 +1,1 @@
+"""Judging models and policies on answers that they have not seen."""

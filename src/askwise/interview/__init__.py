@@ -1,0 +1,1 @@
+"""Asking questions: the one step, and an interview of one person."""

@@ -1,0 +1,1 @@
+"""Models of answers, and the file that holds one."""

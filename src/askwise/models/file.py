@@ -1,0 +1,67 @@
+"""The model file: a ZIP archive of `askwise.json` and NumPy arrays, with no pickle."""
+
+import json
+import os
+import zipfile
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from askwise.data.writing import replacing
+from askwise.errors import InputError
+from askwise.numerics.arrays import Floats
+
+FORMAT = 1
+_HEADER = "askwise.json"
+Loaded = TypeVar("Loaded")
+
+
+class Contents(NamedTuple):
+    facts: dict[str, Any]  # JSON values
+    arrays: dict[str, Floats]
+
+    def array(self, name: str, shape: tuple[int, ...]) -> Floats:
+        """Compiled code checks no bounds, so an array must be exactly as expected."""
+        array = self.arrays[name]
+        if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
+            raise ValueError(name)
+        return array
+
+
+def write_model(path: str | os.PathLike[str], kind: str, contents: Contents) -> None:
+    header = json.dumps({"format": FORMAT, "kind": kind, "facts": contents.facts}, allow_nan=False)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(
+            zipfile.ZipInfo(_HEADER), header
+        )  # with no date: the same model gives the same bytes
+        for name, array in contents.arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def read_model(path: str | os.PathLike[str], builders: Mapping[str, Callable[[Contents], Loaded]]) -> Loaded:
+    """Build what the file holds, with the builder for its kind."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+                raise ValueError("a small file must not unpack into a huge one")
+            header = json.loads(archive.read(_HEADER))
+            if header["format"] > FORMAT or header["kind"] not in builders:
+                raise InputError(
+                    f"{path}: was saved by a later release of askwise. Upgrade askwise to open it."
+                )
+            arrays = {}
+            for name in set(archive.namelist()) - {_HEADER}:
+                with archive.open(name) as member:
+                    arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
+        return builders[header["kind"]](Contents(header["facts"], arrays))
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from None
+    except Exception as error:  # damage surfaces as a dozen different errors, from three libraries
+        raise InputError(
+            f"{path}: is not an askwise model, or is cut short or damaged. "
+            "Copy it again, or make one with askwise fit."
+        ) from error

@@ -1,0 +1,1 @@
+"""Scores for items, from a forecast. A policy knows nothing of the model behind it."""

@@ -1,0 +1,1 @@
+"""Results in words, tables and plots, for the terminal and for a web page."""
