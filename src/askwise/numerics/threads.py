@@ -1,9 +1,10 @@
 """Running independent pieces of work, on any number of threads with the same result."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any
 
@@ -28,10 +29,30 @@ def workers(threads: int | None) -> Iterator[Map]:
     with ThreadPoolExecutor(threads) as pool:
 
         def apply(function: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:
-            pieces = list(pieces)
-            return list((pool.map if threads > 1 and len(pieces) > 1 else map)(function, pieces))
+            waiting = deque(enumerate(pieces))
+            results = [None] * len(waiting)
+
+            def work() -> None:
+                try:
+                    while piece := _take(waiting):
+                        results[piece[0]] = function(piece[1])
+                finally:
+                    waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+
+            # The caller works as well: pieces last a millisecond, and waking a thread takes a tenth of that.
+            helpers = [pool.submit(work) for _ in range(min(threads, len(waiting)) - 1)]
+            work()
+            for helper in helpers:
+                helper.result()
+            return results
 
         yield apply
+
+
+def _take(waiting: deque[tuple[int, Any]]) -> tuple[int, Any] | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
 
 def split(costs: Ints, most: int) -> list[slice]:

@@ -50,7 +50,7 @@ def evaluation_table(scores: pl.DataFrame) -> Rows:
 
 def describe_method(comparison: "Comparison") -> str:
     text = (
-        f"{comparison.people:,} people, held out in {comparison.folds} folds, and {comparison.items:,} items. "
+        f"{comparison.people:,} people in {comparison.folds} folds, and {comparison.items:,} items. "
         "A quarter of each person's items were never asked, and score the predictions. A policy could ask "
         f"only the rest of what that person had answered: {comparison.choice:g} items for the median person."
     )
