@@ -7,7 +7,6 @@ item that few have answered teaches little. An answer y matches the first two mo
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,8 +14,12 @@ import numpy as np
 from askwise.beliefs.contract import Answers
 from askwise.beliefs.observations import Observation
 from askwise.errors import InputError
-from askwise.numerics.arrays import Floats, Ints, as_table, multiplicity, pack, unpack
-from askwise.numerics.sparse import paired_dots
+from askwise.numerics.arrays import Floats, Ints, as_table, pack, unpack
+from askwise.numerics.gaussians import SUREST, moment_rows, observe, trace_rows
+from askwise.numerics.lazy import lazy
+from askwise.numerics.sparse import paired_dots, weighted_sums
+
+_SAMPLE = 256
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,30 @@ class Bank:
     weights: Floats  # (items,): each item's share of the error that `error_reduction` counts
     observation: Observation
 
-    @cached_property
+    @lazy
     def directions(self) -> Floats:
         """E[z], with shape (items, size)."""
         return self.first[:, 1 : self.size + 1].astype(np.float64)
 
-    @cached_property
+    @lazy
     def squares(self) -> Floats:
         """A table of E[z] E[z]ᵀ, packed."""
         z = self.directions.astype(np.float32)
         return as_table(pack(z[:, :, None] * z[:, None]))
 
-    @cached_property
+    @lazy
     def target(self) -> Floats:
         """G = Σ weight · z zᵀ, so that trace(G S) is the mean squared error of the scores."""
         return unpack(np.einsum("j,jp->p", self.weights, self.squares), self.size)
+
+    @lazy
+    def sample(self) -> tuple[Ints, Floats]:
+        """Some items and weights that stand for the whole bank, at a bounded cost."""
+        if len(self.weights) <= _SAMPLE:
+            return np.arange(len(self.weights)), self.weights
+        drawn = np.cumsum(self.weights).searchsorted((np.arange(_SAMPLE) + 0.5) / _SAMPLE)
+        items, counts = np.unique(drawn, return_counts=True)
+        return items, counts / _SAMPLE
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,10 @@ class GaussianBelief:
             | self.bank.observation.offers
         )
 
+    @lazy
+    def moments(self) -> tuple[Floats, Floats]:
+        return moment_rows(self.mean, self.covariance)
+
     def __len__(self) -> int:
         return len(self.mean)
 
@@ -71,15 +87,10 @@ class GaussianBelief:
         slope, curvature = self.bank.observation.evidence(
             np.where(given, answers.response, 0), *(moment[:, 0].astype(np.float64) for moment in score)
         )
-        z = self.bank.directions[answers.item]
-        direction = np.einsum("nde,ne->nd", self.covariance, z)  # S z
-        curvature = np.minimum(curvature, _SUREST / np.einsum("nd,nd->n", direction, z))
-        shrinkage = (given * curvature)[:, None, None] * (direction[:, :, None] * direction[:, None])
-        return replace(
-            self,
-            mean=self.mean + (given * slope)[:, None] * direction,
-            covariance=self.covariance - shrinkage,
+        mean, covariance = observe(
+            self.mean, self.covariance, self.bank.directions[answers.item], given * slope, given * curvature
         )
+        return type(self)(self.bank, mean, covariance)
 
     def select(self, people: Ints) -> Self:
         return replace(self, mean=self.mean[people], covariance=self.covariance[people])
@@ -96,9 +107,6 @@ class GaussianBelief:
         return replace(self, mean=mean, covariance=covariance)
 
 
-_SUREST = 1 - 1e-6  # the share of a variance that one answer may remove: rounding must not take it all
-
-
 class GaussianForecast:
     """Every quantity is a dot product between a row for the person and a row of one of the bank's tables."""
 
@@ -110,21 +118,16 @@ class GaussianForecast:
         )
 
     def _dots(self, own: Floats, table: Floats) -> Floats:
-        return paired_dots(*self._pattern, as_table(own), table).reshape(self._items.shape)
+        return paired_dots(*self._pattern, own, table).reshape(self._items.shape)
 
-    def _traces(self, matrices: Floats, table: Floats) -> Floats:
-        return self._dots(pack(matrices) * multiplicity(matrices.shape[1]), table)
-
-    @cached_property
+    @lazy
     def score(self) -> tuple[Floats, Floats]:
         """The mean and variance of f = (1, θ) · c, with doubt about both the person and the item."""
-        first = np.column_stack([np.ones(len(self._belief)), self._belief.mean])
-        second = first[:, :, None] * first[:, None]
-        second[:, 1:, 1:] += self._belief.covariance
+        first, second = self._belief.moments
         mean = self._dots(first, self._bank.first)
-        return mean, np.maximum(self._traces(second, self._bank.second) - mean * mean, 1e-7)
+        return mean, np.maximum(self._dots(second, self._bank.second) - mean * mean, 1e-7)
 
-    @cached_property
+    @lazy
     def _outlook(self) -> tuple[Floats, Floats]:
         return self._bank.observation.outlook(*self.score)
 
@@ -132,19 +135,30 @@ class GaussianForecast:
     def expected(self) -> Floats:
         return self._outlook[0]
 
-    chance = expected
+    @property
+    def chance(self) -> Floats:
+        return self.expected
 
-    @cached_property
+    @lazy
     def variance(self) -> Floats:
-        return self._traces(self._belief.covariance, self._bank.squares)
+        return self._dots(trace_rows(self._belief.covariance), self._bank.squares)
 
-    @cached_property
+    @lazy
     def information(self) -> Floats:
-        return -0.5 * np.log1p(-np.minimum(self._outlook[1] * self.variance, _SUREST))
+        return -0.5 * np.log1p(-np.minimum(self._outlook[1] * self.variance, SUREST))
 
-    @cached_property
+    @lazy
     def error_reduction(self) -> Floats:
         """The expected fall in trace(G S), less the part that is the item's own."""
-        covariance = self._belief.covariance
-        everywhere = self._traces(covariance @ self._bank.target @ covariance, self._bank.squares)
-        return self._outlook[1] * (everywhere - self._bank.weights[self._items] * self.variance**2)
+        belief, bank, curvature = self._belief, self._bank, self._outlook[1]
+        own = bank.weights[self._items]
+        if bank.observation.even_errors:
+            target = bank.target
+        else:  # an error in a score costs log loss in proportion to this person's curvature there
+            items, weights = bank.sample
+            others = belief.forecast(np.tile(items, (len(belief), 1)))
+            costs = (others._outlook[1] * weights).astype(np.float32).ravel()
+            target = unpack(weighted_sums(*others._pattern, costs, bank.squares).astype(float), bank.size)
+            own *= curvature
+        everywhere = self._dots(trace_rows(belief.covariance @ target @ belief.covariance), bank.squares)
+        return curvature * (everywhere - own * self.variance**2)

@@ -15,6 +15,7 @@ _NODES, _WEIGHTS = gauss_hermite(41)
 
 class Observation(Protocol):
     offers: ClassVar[frozenset[str]]  # fields of a forecast that only this kind of response has
+    even_errors: ClassVar[bool]  # an error in a score costs the same wherever the score lies
 
     def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """The expected response, and the curvature that `evidence` is expected to find."""
@@ -42,6 +43,7 @@ class Rating:
     low: float | None  # None where the scale has no known end
     high: float | None
     offers: ClassVar[frozenset[str]] = frozenset()
+    even_errors: ClassVar[bool] = True
 
     def _on_scale(self, score: Floats) -> Floats:
         return np.clip(self.centre + self.unit * score.astype(np.float64), self.low, self.high)
@@ -72,6 +74,7 @@ class RightWrong:
     """The response is 1 with probability σ(f)."""
 
     offers: ClassVar[frozenset[str]] = frozenset({"chance"})
+    even_errors: ClassVar[bool] = False
 
     def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         chance, slope = average_sigmoid(mean, variance)
@@ -82,9 +85,9 @@ class RightWrong:
         # With ℓ = log σ(±f), over the posterior of f: slope = E[ℓ′], curvature = −E[ℓ″] − Var[ℓ′].
         sign = 2 * response - 1
         fit = sigmoid(sign[:, None] * (mean[:, None] + np.sqrt(variance)[:, None] * _NODES))
-        mass = np.maximum(fit, 1e-200) * _WEIGHTS
-        mass /= mass.sum(1, keepdims=True)
-        miss, miss_squared = (mass * (1 - fit)).sum(1), (mass * (1 - fit) ** 2).sum(1)
+        mass = fit * _WEIGHTS
+        missed = mass * (1 - fit)
+        miss, miss_squared = np.array([missed.sum(1), (missed * (1 - fit)).sum(1)]) / mass.sum(1)
         return sign * miss, np.maximum(miss - 2 * miss_squared + miss**2, 0)
 
     def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import polars as pl
 
 from askwise.errors import quoted
 from askwise.numerics.arrays import Ints
+from askwise.numerics.lazy import lazy
 
 FORMULA = r"[=+\-@]"  # a spreadsheet runs a cell that starts so
 
@@ -24,7 +24,7 @@ class Vocabulary:
     def numbered(cls, count: int, prefix: str = "") -> "Vocabulary":
         return cls([f"{prefix}{k + 1}" for k in range(count)])
 
-    @cached_property
+    @lazy
     def _codes(self) -> dict[str, int]:
         return {name: code for code, name in enumerate(self.names)}
 

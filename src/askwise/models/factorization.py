@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +24,7 @@ from askwise.models.features import Features
 from askwise.models.file import Contents
 from askwise.models.newcomers import find_ids
 from askwise.numerics.arrays import Floats
+from askwise.numerics.lazy import lazy
 from askwise.numerics.sparse import sort_by_group
 from askwise.numerics.threads import split, workers
 
@@ -39,7 +39,7 @@ class _Fitted:
     roles: dict[str, str]
     sweeps: int
 
-    @cached_property
+    @lazy
     def bank(self) -> Bank:
         blocks, counts = self.items.blocks, self.items.counts
         return Bank(blocks.rank + 1, blocks.first, blocks.second, counts / counts.sum(), self.observation)

@@ -1,7 +1,6 @@
 """What a factorization has learned about its people, or about its items."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from askwise.data.ids import Vocabulary
 from askwise.fm.blocks import Blocks
 from askwise.models.file import Contents
 from askwise.numerics.arrays import Floats, Ints, as_table, multiplicity, new_table
+from askwise.numerics.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Features:
     blocks: Blocks
     counts: Floats  # answers in training
 
-    @cached_property
+    @lazy
     def newcomer(self) -> Blocks:
         """One block for anyone not seen in training: the moments of the whole population."""
         tables = self.blocks.first, self.blocks.second

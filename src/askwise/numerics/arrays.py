@@ -1,5 +1,6 @@
 """Array types, tables laid out for vector loads, and packed symmetric matrices."""
 
+from ctypes import addressof, c_char
 from functools import cache
 from typing import Any
 
@@ -21,7 +22,7 @@ def new_table(rows: int, width: int) -> Floats:
     """Float32 zeros whose rows are whole tiles. A load across two cache lines would cost double."""
     size = rows * padded(width)
     memory = np.zeros(size + TILE, np.float32)
-    start = -memory.ctypes.data // 4 % TILE
+    start = -addressof(c_char.from_buffer(memory.data)) // 4 % TILE  # `ctypes.data` takes thrice as long
     return memory[start : start + size].reshape(rows, padded(width))
 
 

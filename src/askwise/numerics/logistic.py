@@ -18,7 +18,7 @@ _C2, _C3, _C4, _C5 = (np.float32(1 / factorial) for factorial in (2, 6, 24, 120)
 
 
 def sigmoid(x: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -x))
+    return 1 / (1 + np.exp(-np.maximum(x, -80)))  # no overflow, even in float32
 
 
 def average_sigmoid(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
