@@ -1,5 +1,6 @@
 """The `askwise` program."""
 
+import io
 import logging
 import os
 import signal
@@ -57,4 +58,6 @@ def run(arguments: list[str] | None = None) -> None:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # askwise runs its own threads
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # some consoles have no ±
     run()

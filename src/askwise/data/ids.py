@@ -12,6 +12,7 @@ from askwise.numerics.arrays import Ints
 from askwise.numerics.lazy import lazy
 
 FORMULA = r"[=+\-@]"  # a spreadsheet runs a cell that starts so
+_LOOKALIKES = {"\u00a0": " ", "\u202f": " "} | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,16 @@ class Vocabulary:
 
     def find(self, ids: Iterable[object]) -> Ints:
         """The number of each id, or −1 for one that is not here."""
-        codes = self._codes
-        found = (codes[id] if id in codes else codes.get(_tidy_one(id), -1) for id in ids)
-        return np.fromiter(found, np.int32)
+        codes, texts = self._codes, [id if isinstance(id, str) else as_id(id) or "" for id in ids]
+        found = np.array([codes.get(text, -1) for text in texts], np.int32)
+        if len(lost := np.flatnonzero(found < 0)):
+            for at, text in zip(
+                lost, _tidy(pl.Series([texts[at] for at in lost])).fill_null(""), strict=True
+            ):
+                # A frame's float 7.0 is the id 7, and stays so once that frame is saved as text.
+                other = text[:-2] if text.endswith(".0") else f"{text}.0"
+                found[at] = codes.get(text, codes.get(other, -1) if text.removesuffix(".0").isdigit() else -1)
+        return found
 
 
 class Ids(NamedTuple):
@@ -94,8 +102,5 @@ def as_id(value: object) -> str | None:
 
 def _tidy(names: pl.Series) -> pl.Series:
     """Drop what a reader cannot see, and the apostrophe that keeps a spreadsheet from running an id."""
-    return names.str.strip_chars().str.normalize("NFC").str.replace(f"^'({FORMULA})", "$1").replace("", None)
-
-
-def _tidy_one(value: object) -> str:
-    return _tidy(pl.Series([as_id(value)], dtype=pl.String))[0]
+    plain = names.str.strip_chars().str.normalize("NFC").str.replace_many(_LOOKALIKES)
+    return plain.str.replace(f"^'({FORMULA})", "$1").replace("", None)

@@ -14,8 +14,8 @@ Task = Literal["binary", "numeric"]
 Blame = Callable[[str, int], InputError]
 """Makes the error for a message about the response at some position."""
 
-_WORDS = dict.fromkeys(["true", "yes", "correct", "right"], "1")
-_WORDS |= dict.fromkeys(["false", "no", "incorrect", "wrong"], "0")
+_MARKS = dict.fromkeys(["true", "yes", "correct", "right"], 1.0)
+_MARKS |= dict.fromkeys(["false", "no", "incorrect", "wrong"], 0.0)
 _NOTHING = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 _CODES = [-9999, -999, -99, -9, 99, 999, 9999]  # what surveys write for "no answer"
 _LARGEST = 1e100  # whose square is still a float
@@ -36,18 +36,21 @@ class Cells(NamedTuple):
 
 
 def parse(column: pl.Series, missing: Sequence[str]) -> Cells:
+    absent = _numbers(pl.Series(missing, dtype=pl.String))
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         numbers = column.cast(pl.Float64).to_numpy(writable=True)
-        text = np.zeros(len(numbers), bool)
-    else:
-        codes, distinct = factorize(column)
-        words = distinct.extend_constant("", 1).str.strip_chars().str.to_lowercase()
-        nothing = words.is_in([*_NOTHING, *(code.lower() for code in missing)]).to_numpy()
-        values = np.where(nothing, np.nan, _numbers(words.replace(_WORDS)))
-        numbers, text = values[codes], (np.isnan(values) & ~nothing)[codes]
-    if missing:
-        numbers[np.isin(numbers, _numbers(pl.Series(missing)))] = np.nan
-    return Cells(numbers, text | (np.abs(numbers) > _LARGEST))
+        numbers[np.isin(numbers, absent)] = np.nan
+        return Cells(numbers, abs(numbers) > _LARGEST)
+    codes, distinct = factorize(column)
+    words = distinct.extend_constant("", 1).str.strip_chars().str.to_lowercase()  # the last is for code −1
+    values = _numbers(words)
+    nothing = words.is_in([*_NOTHING, *map(str.lower, missing)]).to_numpy() | np.isin(values, absent)
+    values = np.where(nothing, np.nan, values)
+    marks = np.where(nothing, np.nan, words.replace_strict(_MARKS, default=np.nan).to_numpy())
+    # Among ratings, a "no" is stray text and not a 0.
+    if np.count_nonzero((marks >= 0)[codes]) >= np.count_nonzero((values > 1)[codes]):
+        values = np.where(marks >= 0, marks, values)
+    return Cells(values[codes], (~nothing & ~(abs(values) <= _LARGEST))[codes])
 
 
 def _numbers(words: pl.Series) -> Floats:

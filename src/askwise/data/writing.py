@@ -81,8 +81,8 @@ def write_csv(frame: pl.DataFrame, file: IO[bytes], separator: str = ",") -> Non
     text = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Categorical, pl.Enum)]
     frame = frame.with_columns(_inert(frame.get_column(name).cast(pl.String)) for name in text)
     header = _inert(pl.Series(frame.columns)).to_frame().transpose()
-    for part in header, frame:
-        part.write_csv(file, include_header=False, separator=separator)
+    for part in header, *frame.iter_slices(200_000):  # Polars' own writes hide why a write failed
+        file.write(part.write_csv(include_header=False, separator=separator).encode())
 
 
 def _inert(cells: pl.Series) -> pl.Series:

@@ -1,0 +1,140 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+from askwise.cli.main import run
+from askwise.models.factorization import Factorization
+
+
+@pytest.fixture
+def askwise(capfd, tmp_path, monkeypatch, exam, ratings):
+    """Runs a command line beside `exam.csv` (wide) and `ratings.csv` (long); gives its status and output."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    exam.to_frame().pivot("item", index="person").write_csv("exam.csv")
+    ratings.rename({"person": "who"}).write_csv("ratings.csv")
+
+    def askwise(line):
+        with pytest.raises(SystemExit) as ended:
+            run(line.split())
+        return ended.value.code, *capfd.readouterr()
+
+    return askwise
+
+
+def test_fit_then_predict(askwise, ratings, ratings_model):
+    status, out, notes = askwise("fit ratings.csv --person who -o model --threads 1")
+    assert (status, "300 people to 60 items" in out) == (0, True)
+    assert "person = 'who', item = 'item', response = 'response'" in notes
+    assert askwise("predict model ratings.csv -o out.csv")[0] == 0
+    written = pl.read_csv("out.csv")
+    assert written[:, :4].equals(pl.read_csv("ratings.csv"))
+    np.testing.assert_allclose(written[:, 4:], ratings_model.predict(ratings))
+
+
+def test_predict_keeps_its_input_as_typed(askwise, write):
+    askwise("fit exam.csv --wide -o model")
+    write("Title\nStudent;Question;prediction;x;x\np1;q1;007;1.10;=A1\n\nnew;q2;;;\n", "new.csv")
+    status, out, notes = askwise("predict model new.csv")
+    header, first, second = out.splitlines()
+    assert header == "Student,Question,prediction_input,x,x_2,prediction,lower,upper"
+    assert (status, first.startswith("p1,q1,007,1.10,'=A1,0."), second.startswith("new,q2,,,,0.")) == (
+        0,
+        True,
+        True,
+    )
+    assert "1 row of 2 with a person not seen in training" in notes
+    assert json.loads(askwise("predict model exam.csv --wide -o out.csv --json")[1])["rows"] == 12_000
+
+
+def test_evaluate(askwise):
+    assert "coverage" in askwise("evaluate ratings.csv --person who")[1]
+    scores = json.loads(askwise("evaluate exam.csv --wide --rank 2 --json")[1])["models"]
+    assert [row["model"] for row in scores] == ["bias", "fm:2"]
+    assert "log loss" in askwise("evaluate ratings.csv --person who --positive-from 3 --test ratings.csv")[1]
+
+
+def test_compare(askwise, tmp_path):
+    line = "compare exam.csv --wide --policies gentle,target:0.7 --questions 4"
+    status, out, _ = askwise(f"{line} --report out.html")
+    results = json.loads(askwise(f"{line} --json")[1])["results"]
+    assert (status, [row["policy"] for row in results]) == (0, ["random", "gentle", "target:0.7"])
+    shown = f"{results[1]['difference']:+.4f} ± {results[1]['paired_standard_error']:.4f}"
+    assert shown in out
+    assert shown in (tmp_path / "out.html").read_text()
+
+
+def test_demo(askwise, tmp_path):
+    status, out, _ = askwise("demo")
+    assert (status, "simulated" in out) == (0, True)
+    assert "simulated" in (tmp_path / "askwise-demo/simulated-exam.html").read_text()
+    assert (
+        askwise("predict askwise-demo/simulated-exam.askwise askwise-demo/simulated-exam.csv -o out.csv")[0]
+        == 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit empty.csv -o kept", "empty.csv: is empty"),
+        ("fit ratings.csv -o kept", "--person COLUMN"),
+        ("fit ratings.csv --person who --positive-from 99 -o kept", "every response is 0"),
+        ("fit exam.csv --wide --rank 999 -o kept", "rank"),
+        ("fit exam.csv --wide --model 2pl -o kept", "no model called '2pl'"),
+        ("fit exam.csv --wide -o exam.csv", "also an input"),
+        ("fit exam.csv --wide -o absent/model", "does not exist"),
+        ("predict exam.csv ratings.csv -o kept", "exam.csv: is not an askwise model"),
+        ("compare ratings.csv --person who --policies half --report kept", "'half' needs"),
+        ("demo -o kept", "cannot be made"),
+    ],
+)
+def test_bad_input_gets_one_message_and_loses_nothing(askwise, write, line, message):
+    kept, _ = write("earlier", "kept"), write("", "empty.csv")
+    status, out, notes = askwise(line)
+    assert (status, out, notes.count("Error:"), kept.read_text()) == (2, "", 1, "earlier")
+    assert message in notes.splitlines()[-1]
+
+
+def test_an_interrupted_fit_loses_nothing(askwise, write, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    kept = write("earlier", "kept")
+    monkeypatch.setattr(Factorization, "contents", interrupt)
+    assert (askwise("fit exam.csv --wide -o kept")[0], kept.read_text()) == (130, "earlier")
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "askwise", "--help"], capture_output=True, text=True
+    )
+    assert "compare" in done.stdout
+    assert not [name for name in ("numpy", "polars", "numba", "matplotlib") if name in done.stderr]
+
+
+def test_a_terminal_gets_a_progress_bar(askwise):
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "askwise", "fit", "exam.csv", "--wide", "-o", "model", "--json"]
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=terminal, env={**os.environ, "TERM": "xterm"}
+    )
+    assert json.loads(done.stdout)["answers"] == 12_000
+    assert b"Fitting" in os.read(screen, 1 << 16)
+    os.close(screen), os.close(terminal)
+
+
+def test_a_closed_pipe_is_no_error(askwise):
+    askwise("fit exam.csv --wide -o model")
+    line = f"'{sys.executable}' -m askwise predict model exam.csv --wide | head -1"
+    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+    assert (done.stdout, "Traceback" in done.stderr) == (
+        "person,item,response,prediction,lower,upper\n",
+        False,
+    )

@@ -1,0 +1,96 @@
+"""What every model must do."""
+
+import pickle
+
+import numpy as np
+import polars as pl
+import pytest
+
+import askwise
+from askwise import InputError
+from askwise.models.catalogue import MODELS, make_model
+
+
+@pytest.fixture(scope="module", params=["binary", "numeric"])
+def table(request, exam, ratings):
+    return exam.to_frame() if request.param == "binary" else ratings.cast({"person": str, "item": str})
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def model(name, table):
+    return make_model(name).fit(table)
+
+
+def test_predictions_follow_the_rows(model, table):
+    predicted = model.predict(table)
+    assert predicted.columns == ["prediction", "lower", "upper"]
+    assert (
+        (predicted["lower"] <= predicted["prediction"]) & (predicted["prediction"] <= predicted["upper"])
+    ).all()
+    assert model.predict(table.reverse().drop("response")).reverse().equals(predicted)
+    assert model.predict(askwise.read(table)).equals(predicted)
+    assert model.predict(table[5:6]).equals(predicted[5:6])
+    assert model.predict(table.clear()).shape == (0, 3)
+
+
+def test_a_higher_level_is_wider(model, table):
+    narrow, wide = model.predict(table, 0.5), model.predict(table, 0.99)
+    assert ((wide["lower"] < narrow["lower"]) & (narrow["upper"] < wide["upper"])).all()
+    with pytest.raises(InputError, match="between 0 and 1"):
+        model.predict(table, 90)
+
+
+@pytest.mark.parametrize("role", ["person", "item"])
+def test_an_unseen_id_gets_the_prior_and_is_counted(model, table, role, caplog):
+    everyone = table.select(pl.col("person").unique(maintain_order=True)).join(
+        table.select(pl.col("item").unique(maintain_order=True)), how="cross"
+    )
+    known, new = model.predict(everyone), model.predict(everyone.with_columns(pl.lit("new").alias(role)))
+    assert new["prediction"].mean() == pytest.approx(known["prediction"].mean(), abs=0.02)
+    assert (new["upper"] - new["lower"]).mean() > 1.05 * (known["upper"] - known["lower"]).mean()
+    assert f"{len(everyone):,} rows of {len(everyone):,} with a" in caplog.text
+
+
+def test_no_known_id_is_an_error(model):
+    with pytest.raises(InputError, match=r"knows none.*right model"):
+        model.predict(pl.DataFrame({"person": ["x"], "item": ["y"]}))
+
+
+def test_a_new_interview_predicts_as_for_an_unseen_person(model):
+    unseen = model.predict(pl.DataFrame({"person": "new", "item": model.items.names}))["prediction"]
+    np.testing.assert_allclose(askwise.Interview(model).predict(), unseen, atol=1e-5)
+
+
+def test_save_and_load(model, table, tmp_path):
+    model.save(tmp_path / "first")
+    loaded = askwise.load(tmp_path / "first")
+    loaded.save(tmp_path / "second")
+    assert loaded.predict(table).equals(model.predict(table))
+    assert loaded.start().state() == model.start().state()
+    assert loaded.summary() == model.summary()
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+def test_a_model_can_go_to_another_process(model, table):
+    assert pickle.loads(pickle.dumps(model)).predict(table).equals(model.predict(table))
+
+
+def test_the_same_seed_gives_the_same_model(name, model, table):
+    assert make_model(name, threads=1).fit(table).predict(table).equals(model.predict(table))
+
+
+def test_nothing_to_learn_is_an_error(name, table):
+    for rows, message in [
+        (table.clear(), "has no rows"),
+        (table.with_columns(response=1), "every response is 1"),
+        (table.with_columns(response=None), "has no responses"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            make_model(name).fit(rows)
+    with pytest.raises(InputError, match="not fitted"):
+        make_model(name).predict(table)
