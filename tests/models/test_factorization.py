@@ -29,14 +29,15 @@ def test_it_finds_the_truth_the_noise_and_honest_intervals(ratings):
     assert 0.88 < inside.mean() < 0.94
 
 
-@pytest.mark.parametrize("rank", [1, 15])
-def test_intervals_for_a_probability_hold_the_true_one(rank):
+# Spare factors that the answers cannot rule out add doubt, so the default rank errs on the wide side.
+@pytest.mark.parametrize(("rank", "most"), [(1, 0.94), (15, 0.985)])
+def test_intervals_for_a_probability_hold_the_true_one(rank, most):
     rng = np.random.default_rng(0)
     chance = expit(rng.lognormal(0, 0.3, 50) * (rng.normal(size=(800, 1)) - rng.normal(size=50))).ravel()
     person, item = np.indices((800, 50)).reshape(2, -1)
     table = pl.DataFrame({"person": person, "item": item, "response": rng.random(len(item)) < chance})
     _, lower, upper = Factorization(rank).fit(table).predict(table).to_numpy().T
-    assert 0.87 < np.mean((lower <= chance) & (chance <= upper)) < 0.97
+    assert 0.87 < np.mean((lower <= chance) & (chance <= upper)) < most
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(25, -25), (1e4, 1e7), (1e-9, 0)])
