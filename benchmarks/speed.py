@@ -31,9 +31,7 @@ def race(title, positive_from, rivals, target):
         elapsed, error = reach(rival(train, test), test, target)
         rows.append([name, error, f"{elapsed:.2f}", f"{elapsed / whole:.0f}"])
     table(title, ["tool", "error", "seconds", "times askwise's"], rows)
-    print(
-        f"\nFrom Responses: {one:.3f} s on one thread, {two:.3f} s on two, which is {one / two:.2f} times faster."
-    )
+    print(f"\nFrom Responses: {one:.3f} s on one thread and {two:.3f} s on two: {one / two:.2f} times.")
 
 
 def main():

@@ -9,7 +9,7 @@ from scipy import integrate, special, stats
 from askwise.numerics import gaussians
 from askwise.numerics.arrays import as_table, new_table, pack, unpack
 from askwise.numerics.logistic import average_sigmoid
-from askwise.numerics.sparse import dense_product, paired_dots, sort_by_group, weighted_sums
+from askwise.numerics.sparse import dense_product, paired_dots, renumber, sort_by_group, weighted_sums
 
 seeds, widths = st.integers(0, 10**6), st.integers(1, 200)
 
@@ -62,6 +62,13 @@ def test_the_counting_sort_is_stable(seed):
     assert np.array_equal(order, np.argsort(group, kind="stable"))
     assert np.array_equal(ordered, values[order])
     assert np.array_equal(np.diff(starts), np.bincount(group, minlength=10))
+
+
+@given(st.lists(st.integers(0, 9)))
+def test_renumber(values):
+    codes, used = renumber(np.array(values, int), 10)
+    assert used.tolist() == list(dict.fromkeys(values))
+    assert used[codes].tolist() == values
 
 
 @given(st.integers(1, 9), widths)

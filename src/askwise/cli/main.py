@@ -1,5 +1,7 @@
 """The `askwise` program."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -57,6 +59,9 @@ def run(arguments: list[str] | None = None) -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # askwise runs its own threads
+    # Numba's import makes a great many objects. Collecting among them would add half to a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # some consoles have no ±

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from askwise.errors import InputError, counted
-from askwise.numerics.arrays import Ints
+from askwise.numerics.arrays import Bools, Ints
 
 MOST_CHARACTERS = 1_000_000_000
 MOST_COLUMNS = 100_000
@@ -103,14 +103,18 @@ def _layout(path: Path, text: bytes, has_header: bool) -> _Layout:
     return _Layout(separator, next(k for k, count in enumerate(filled) if count >= enough), width)
 
 
-def _blank(cells: pl.DataFrame) -> np.ndarray:
+def _blank(cells: pl.DataFrame) -> Bools:
     rows = np.arange(cells.height)
     for column in cells:  # the first column settles nearly every row
+        if column.null_count() == cells.height:
+            continue
         values = column if len(rows) == cells.height else column.gather(rows)
         rows = rows[values.str.strip_chars().eq("").fill_null(True).to_numpy()]
         if not len(rows):
             break
-    return np.bincount(rows, minlength=cells.height) > 0
+    blank = np.zeros(cells.height, bool)
+    blank[rows] = True
+    return blank
 
 
 def _malformed(path: Path, text: bytes, layout: _Layout) -> InputError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ import polars as pl
 from askwise.errors import quoted
 from askwise.numerics.arrays import Ints
 from askwise.numerics.lazy import lazy
+from askwise.numerics.sparse import renumber
 
 FORMULA = r"[=+\-@]"  # a spreadsheet runs a cell that starts so
 _LOOKALIKES = {"\u00a0": " ", "\u202f": " "} | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
@@ -73,8 +74,8 @@ class Ids(NamedTuple):
 
     def take(self, rows: Ints) -> "Ids":
         """Some rows, with the ids that they do not use left out."""
-        codes, used = factorize(pl.Series(self.codes[rows]))
-        return Ids(codes, Vocabulary([self.vocabulary.names[code] for code in used.to_list()]))
+        codes, used = renumber(self.codes[rows], len(self.vocabulary))
+        return Ids(codes, Vocabulary([self.vocabulary.names[code] for code in used.tolist()]))
 
     def to_series(self) -> pl.Series:
         return pl.Series(self.vocabulary.names, dtype=pl.String).gather(self.codes)
@@ -82,6 +83,11 @@ class Ids(NamedTuple):
 
 def factorize(column: pl.Series) -> tuple[Ints, pl.Series]:
     """Each value's place among the distinct values, or −1 for null; and those values."""
+    if column.dtype.is_integer() and len(column) and not column.has_nulls():
+        low, high = cast(int, column.min()), cast(int, column.max())
+        if low >= 0 and high < min(8 * len(column), 2**31):  # a table is faster than a hash
+            numbers, used = renumber(column.cast(pl.Int32).to_numpy(), high + 1)
+            return numbers, pl.Series(used)
     if not (column.dtype.is_integer() or column.dtype.is_float()):
         column = column.cast(pl.String)
     distinct = column.unique(maintain_order=True).drop_nulls()

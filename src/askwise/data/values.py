@@ -8,7 +8,7 @@ import polars as pl
 
 from askwise.data.ids import factorize
 from askwise.errors import InputError, counted, quoted
-from askwise.numerics.arrays import Bools, Floats
+from askwise.numerics.arrays import Bools, Floats, Ints
 
 Task = Literal["binary", "numeric"]
 Blame = Callable[[str, int], InputError]
@@ -118,7 +118,7 @@ def _missing_codes(levels: Floats) -> Floats:
     return levels[np.abs(levels - (scale[0] + scale[-1]) / 2) > 2 * np.ptp(scale)]
 
 
-def _are_strays(levels: Floats, counts: np.ndarray, odd: Bools) -> bool:
+def _are_strays(levels: Floats, counts: Ints, odd: Bools) -> bool:
     """Whether the odd values among right and wrong are rare, or look like codes."""
     if (~odd).sum() < 2:
         return False

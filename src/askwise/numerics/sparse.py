@@ -20,6 +20,12 @@ def sort_by_group(group: Ints, size: int, index: Ints, values: Floats) -> tuple[
     return out[0][:-1], out[1], out[2]
 
 
+def renumber(values: Ints, size: int) -> tuple[Ints, Ints]:
+    """Number values from 0 to size − 1 in order of appearance. Gives the numbers, and each one's value."""
+    codes, used = np.empty(len(values), np.int32), np.empty(min(size, len(values)), np.int32)
+    return codes, used[: _renumber(values.astype(np.int32), np.zeros(size, np.int32), codes, used)]
+
+
 def weighted_sums(starts: Ints, index: Ints, weights: Floats, table: Floats) -> Floats:
     """out[k] = Σ weights[p] · table[index[p]], over the entries p of group k."""
     out = new_table(len(starts) - 1, table.shape[1])
@@ -53,6 +59,18 @@ def _sort_by_group(
         at = starts[k + 1]
         starts[k + 1] = at + 1
         sorted_index[at], sorted_values[at] = index[p], values[p]
+
+
+@jit
+def _renumber(values: Ints, known: Ints, codes: Ints, used: Ints) -> int:
+    count = 0
+    for p, value in enumerate(values):
+        if not known[value]:
+            used[count] = value
+            count += 1
+            known[value] = count
+        codes[p] = known[value] - 1
+    return count
 
 
 @jit
