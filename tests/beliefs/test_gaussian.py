@@ -17,7 +17,7 @@ ITEMS = RNG.normal(0, 0.8, (12, 3))  # a bias and two factors each
 Z, EVERY = np.c_[np.ones(12), ITEMS[:, 1:]], np.arange(12)[None]
 MEAN, COVARIANCE = np.array([0.2, -0.1, 0.3]), np.array([[0.8, 0.2, 0], [0.2, 0.6, -0.1], [0, -0.1, 0.5]])
 DRAWS = RNG.multivariate_normal(MEAN, COVARIANCE, 400_000)
-RATING = Rating(centre=3, unit=2, noise=0.3, low=None, high=None)
+RATING = Rating(centre=3, unit=2, noise=0.3, low=0, high=6, bounded=False)
 
 
 def start(observation, doubt=0.0, items=ITEMS):
@@ -116,6 +116,12 @@ def test_a_batch_is_its_people_one_by_one(observation):
     for person, alone in enumerate([after(one, {1: 1}), one, after(one, {5: 0})]):
         assert batch.select(np.array([person])).state() == alone.state()
     assert one.state() == start(observation).state()
+
+
+@pytest.mark.parametrize("items", [[[12]], [[-1]], [[0], [1]], [0]])
+def test_items_outside_the_bank_never_reach_compiled_code(items):
+    with pytest.raises(IndexError):
+        start(RATING).forecast(np.array(items))
 
 
 def test_json_round_trip():

@@ -89,6 +89,7 @@ def test_demo(askwise, tmp_path):
         ("fit exam.csv --wide --rank 999 -o kept", "rank"),
         ("fit exam.csv --wide --model 2pl -o kept", "no model called '2pl'"),
         ("fit exam.csv --wide -o exam.csv", "also an input"),
+        ("fit exam.csv --wide -o ratings.csv", "is a table, and would be lost"),
         ("fit exam.csv --wide -o absent/model", "does not exist"),
         ("predict exam.csv ratings.csv -o kept", "exam.csv: is not an askwise model"),
         ("compare ratings.csv --person who --policies half --report kept", "'half' needs"),

@@ -33,6 +33,8 @@ VARIANTS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("rating,", "rating"),
     "other column": CLEAN.replace("\n", ',"a; b,\nc"\n'),
+    "long cell": CLEAN.replace("\n", ',"' + "a, " * 70_000 + '"\n'),
+    "space before a quote": CLEAN.replace("007", ' "007"'),
     "separate accents": CLEAN.replace("ë", "e\u0308", 1),
     "no-break space": CLEAN.replace(" ", "\u00a0", 1),
 }
@@ -88,6 +90,8 @@ def test_numbers_and_text_are_the_same_ids():
             "Title\n\n" + CLEAN + "\nBo,7,great\n",
             "row 9, column 'rating': 'great' is not a response.*--missing",
         ),
+        ("user,item,correct\na,b,1\n" * 2, "row 3: is a header"),
+        ('user\titem\trating\tnote\na\tb\t1\t"great\nc\td\t2\tsize 5"\n', "row 2: a quote"),
         (CLEAN + "Bo,7,inf\n", "row 6, column 'rating'"),
         (CLEAN + "Bo,7,no\n", "row 6, column 'rating'"),
         (CLEAN + ",7,3\n", "row 6, column 'user': the person is empty"),
@@ -108,11 +112,17 @@ def test_a_damaged_container_is_named(write, tmp_path):
         (write(gzip.compress(CLEAN.encode())[:-9], "a.gz"), "not a whole gzip"),
         (write(CLEAN, "b.gz"), "not a whole gzip"),
         (write(CLEAN, "a.parquet"), "not a whole Parquet"),
+        (write("PK", "a.xlsx"), "Save its sheet as CSV"),
         (tmp_path / "absent.csv", "No such file"),
         (tmp_path, "cannot be read"),
     ]:
         with pytest.raises(InputError, match=f"{path.name}.*{message}"):
             askwise.read(path)
+
+
+def test_floats_too_long_to_be_ids():
+    with pytest.raises(InputError, match="too long for a float"):
+        askwise.read(pl.DataFrame({"user": [2.0**60], "item": [1], "rating": [1]}))
 
 
 def test_limits(write, monkeypatch):

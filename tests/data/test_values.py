@@ -48,10 +48,12 @@ def test_overrides():
 @pytest.mark.parametrize(
     ("values", "options", "message"),
     [
-        ([0, 1] * 9 + [9], {}, "row 18, column 'response': found '9' among right/wrong.*--missing=9"),
+        ([0, 1] * 9 + [9], {}, "row 18, column 'response': found '9' among right/wrong.*--missing"),
         ([0, 1, 9, 9], {}, "found '9'"),
         ([0.0, 1.0] * 9 + [0.45, 0.7], {}, "'0.45', '0.7'.*averages"),
-        ([0, 1] * 9 + [-1], {}, "--missing=-1"),
+        ([0, 1] * 9 + [-1], {}, "found '-1'"),
+        ([1, 2], {"positive_from": "2"}, "must be a number"),
+        ([1] * 60 + [0] * 15 + [-1] * 18, {}, "found '-1'"),
         ([1, 2, 3, 4, 5, 99], {}, "found '99'"),
         ([1, 2, 3, 4, 5, -9], {"positive_from": 4}, "found '-9'"),
         ([1, 2, 3], {"task": "binary"}, "--positive-from"),

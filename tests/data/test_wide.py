@@ -34,6 +34,15 @@ def test_frames():
     assert rows(pd.DataFrame([[1, 0]])) == [("1", "0", 1), ("1", "1", 0)]
 
 
+def test_row_labels_that_start_again_are_not_ids():
+    cohort = pd.DataFrame({"q1": [1, 0]})
+    assert [person for person, *_ in rows(pd.concat([cohort, cohort]))] == ["1", "2", "3", "4"]
+
+
+def test_blanks_can_be_kept(write):
+    assert rows(write("id,q1,q2\nann,1,\n"), blanks=True) == [("ann", "q1", 1), ("ann", "q2", None)]
+
+
 def test_columns_that_are_not_items_are_announced(write, caplog):
     path = write("student,Surname,age,q1,q2,q3,Total (%),extra\nann,Lee,9,1,0,,50,3\nbo,Chen,8,,1,,100,4\n")
     assert rows(path, ignore="extra") == ROWS
@@ -50,6 +59,9 @@ def test_columns_that_are_not_items_are_announced(write, caplog):
             "seat,a,b,c\n" + "".join(f"{20 + k},1,{1 + k},{5 - k}\n" for k in range(5)),
             "column 'seat': is on another",
         ),
+        ("seat,a\n" + "".join(f"{k},{k * 7 % 10}\n" for k in range(9)), "column 'seat': looks like an id"),
+        ("Surname,q1\nLee,1\nOverall average,0.5\n", "row 3, column 'Surname'"),
+        ("student,q1\n" + "1,0\n0,1\n" * 5, "too few values to be the person"),
         ("id,q1,q1\nann,1,0\n", "several columns are called 'q1'"),
         ("1,0,1\n0,1,1\n", "looks like responses"),
         ("user,student,q1\na,b,1\n", "any of 'user', 'student'"),

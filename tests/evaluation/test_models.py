@@ -53,4 +53,18 @@ def test_bad_requests(exam, ratings):
     with pytest.raises(askwise.InputError, match="too few"):
         askwise.evaluate(ratings[:5])
     with pytest.raises(askwise.InputError, match="the same way"):
-        askwise.evaluate(exam, test=exam.to_frame().with_columns(response=pl.col("response") + 3))
+        askwise.evaluate(exam, test=askwise.read(exam.to_frame(), task="numeric"))
+
+
+def test_a_test_file_is_read_as_the_training_file_was(exam):
+    table = exam.to_frame()
+    expected = askwise.evaluate(table, "bias", test=table.filter(response=0))
+    recoded = table.with_columns(pl.col("response") + 1)
+    assert askwise.evaluate(
+        askwise.read(recoded, task="binary"), "bias", test=recoded.filter(response=1)
+    ).equals(expected)
+
+
+def test_repeats_across_the_split_are_counted(ratings, caplog):
+    askwise.evaluate(ratings[:5000], "bias", test=ratings[4990:5100])
+    assert "10 test rows of 110 repeat" in caplog.text

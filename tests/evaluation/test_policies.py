@@ -77,7 +77,7 @@ def test_the_summary_by_hand(exam):
     assert (good["error"], good["difference"], good["failure_rate"]) == (2, -3, 3 / 5)
     assert good["paired_standard_error"] == pytest.approx(sem(other[:, 2] - random[:, 2]))
     assert comparison.results["questions_to_match_random"].to_list() == [2, 1, None]
-    assert (comparison.choice, comparison.exhausted) == (2, 1 / 3)
+    assert (comparison.choice, comparison.exhausted) == (2, 2 / 3)
 
 
 def test_the_standard_error_of_an_rmse_matches_the_bootstrap(ratings):
@@ -94,6 +94,10 @@ def test_a_sparse_log_says_how_much_choice_there_was(ratings):
     assert comparison.choice < 10
     assert comparison.exhausted > 0.9
     assert comparison.results["failure_rate"].is_null().all()
+
+
+def test_a_small_bank_gets_a_test_short_enough_to_tell_policies_apart():
+    assert askwise.compare(askwise.simulate_exam(50, 20), "precise").questions == 7
 
 
 def test_bad_requests(exam, ratings):

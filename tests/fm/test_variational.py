@@ -102,6 +102,12 @@ def test_the_prior_recovers_the_population():
     np.testing.assert_allclose(prior.covariance, [[1, 0.6], [0.6, 2]], atol=0.04)
 
 
+def test_the_start_is_finite_when_the_rank_exceeds_the_data():
+    *_, pairs, _ = problem(0, 15, Normal())
+    starts = [spectral_start(pairs, Normal(), 15, seed, serial) for seed in range(1000)]
+    assert all(np.isfinite(start.priors[0].covariance).all() for start in starts)
+
+
 @pytest.mark.parametrize("likelihood", [Normal(), Logit()])
 def test_a_fit_stops_once_it_has_settled(likelihood):
     *_, pairs, _ = problem(0, 2, likelihood)

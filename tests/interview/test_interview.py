@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from askwise import Factorization, InputError, Interview
+from askwise import Factorization, InputError, Interview, read
 from askwise.interview.step import Sitting
 from askwise.policies.catalogue import POLICIES, make_policy
 
@@ -121,3 +121,7 @@ def test_bad_settings_are_refused(exam_model, ratings):
     stars = Factorization().fit(ratings.with_columns(pl.col("response").round().clip(1, 5)))
     with pytest.raises(InputError, match="from 1 to 5"):
         Interview(stars).answer(3, 80)
+    with pytest.raises(InputError, match="far off"):
+        Interview(Factorization().fit(ratings)).answer(3, 999)
+    with pytest.raises(InputError, match="whether the rating is 4 or more"):
+        Interview(Factorization().fit(read(ratings, positive_from=4))).answer(3, 5)

@@ -78,7 +78,7 @@ def test_table_rows_start_on_a_cache_line(rows, width):
 
 
 @pytest.mark.parametrize("mean", [-50, -4, 0, 0.7, 9])
-@pytest.mark.parametrize("variance", [1e-6, 0.5, 3])
+@pytest.mark.parametrize("variance", [1e-6, 0.5, 3, 10, 60])
 def test_average_sigmoid(mean, variance):
     def average(function):
         return integrate.quad(lambda x: function(mean + variance**0.5 * x) * stats.norm.pdf(x), -9, 9)[0]

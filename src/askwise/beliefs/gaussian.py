@@ -79,6 +79,12 @@ class GaussianBelief:
         return len(self.mean)
 
     def forecast(self, items: Ints) -> "GaussianForecast":
+        if (
+            items.shape[:-1] != (len(self),)
+            or items.min(initial=0) < 0
+            or items.max(initial=0) >= len(self.bank.first)
+        ):
+            raise IndexError("Expected one row of the bank's item numbers for each person.")
         return GaussianForecast(self, items)
 
     def update(self, answers: Answers) -> Self:
@@ -156,7 +162,7 @@ class GaussianForecast:
             target = bank.target
         else:  # an error in a score costs log loss in proportion to this person's curvature there
             items, weights = bank.sample
-            others = belief.forecast(np.tile(items, (len(belief), 1)))
+            others = GaussianForecast(belief, np.tile(items, (len(belief), 1)))
             costs = (others._outlook[1] * weights).astype(np.float32).ravel()
             target = unpack(weighted_sums(*others._pattern, costs, bank.squares).astype(float), bank.size)
             own *= curvature

@@ -8,9 +8,9 @@ import numpy as np
 
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats
-from askwise.numerics.logistic import average_sigmoid, gauss_hermite, sigmoid
+from askwise.numerics.logistic import FINE_RULE, average_sigmoid, sigmoid
 
-_NODES, _WEIGHTS = gauss_hermite(41)
+_NODES, _WEIGHTS = FINE_RULE
 
 
 class Observation(Protocol):
@@ -35,18 +35,20 @@ def _reach(variance: Floats, level: float) -> Floats:
 
 @dataclass(frozen=True)
 class Rating:
-    """response = centre + unit · (f + ε), where ε has the variance `noise`, on a scale from low to high."""
+    """response = centre + unit · (f + ε), where ε has the variance `noise`."""
 
     centre: float
     unit: float
     noise: float
-    low: float | None  # None where the scale has no known end
-    high: float | None
+    low: float  # the extremes of the training responses,
+    high: float
+    bounded: bool  # and whether they are the ends of a scale
     offers: ClassVar[frozenset[str]] = frozenset()
     even_errors: ClassVar[bool] = True
 
     def _on_scale(self, score: Floats) -> Floats:
-        return np.clip(self.centre + self.unit * score.astype(np.float64), self.low, self.high)
+        response = self.centre + self.unit * score.astype(np.float64)
+        return response.clip(self.low, self.high) if self.bounded else response
 
     def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         return self._on_scale(mean), 1 / (variance + self.noise)
@@ -61,9 +63,8 @@ class Rating:
         return self._on_scale(mean - reach), self._on_scale(mean + reach)
 
     def check(self, response: float) -> None:
-        if self.low is None or self.high is None:
-            return
-        if not 2 * self.low - self.high < response < 2 * self.high - self.low:
+        margin = (1 if self.bounded else 3) * (self.high - self.low)
+        if not self.low - margin < response < self.high + margin:
             raise InputError(
                 f"{response:g} is far off this model's scale, which runs from {self.low:g} to {self.high:g}."
             )
@@ -73,6 +74,7 @@ class Rating:
 class RightWrong:
     """The response is 1 with probability σ(f)."""
 
+    positive_from: float | None = None  # where the training ratings were cut in two, if they were
     offers: ClassVar[frozenset[str]] = frozenset({"chance"})
     even_errors: ClassVar[bool] = False
 
@@ -97,4 +99,9 @@ class RightWrong:
 
     def check(self, response: float) -> None:
         if response not in (0, 1):
-            raise InputError(f"This model takes right/wrong answers, as 1 or 0, not {response:g}.")
+            cut = (
+                ""
+                if self.positive_from is None
+                else f" Pass whether the rating is {self.positive_from:g} or more."
+            )
+            raise InputError(f"This model takes right/wrong answers, as 1 or 0, not {response:g}.{cut}")

@@ -9,6 +9,7 @@ from askwise.cli.options import Data, Json, ModelName, Rank, Seed, Threads, read
 from askwise.cli.output import print_json, print_table, progress_bar
 
 _POLICIES = "Among random, easiest, half, target:0.7, entropy, variance, precise and gentle."
+_QUESTIONS = "The length of each interview.  [default: 20, or fewer for a small bank]"
 
 
 @reads_table
@@ -16,7 +17,7 @@ def compare(
     layout: dict[str, Any],
     data: Data,
     policies: Annotated[str | None, Option(metavar="A,B,C", help=_POLICIES)] = None,
-    questions: Annotated[int, Option(metavar="N", help="The length of each interview.")] = 20,
+    questions: Annotated[int | None, Option(metavar="N", help=_QUESTIONS)] = None,
     report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a page with plots.")] = None,
     folds: Annotated[int, Option(metavar="N", help="How many groups of people are held out in turn.")] = 5,
     model_name: ModelName = "fm",
@@ -25,7 +26,7 @@ def compare(
     threads: Threads = None,
     json: Json = False,
 ) -> None:
-    """Find the best way to ask, by replaying the answers of held-out people."""
+    """Find the best way to ask, on held-out people."""
     from askwise.data.writing import check_output
     from askwise.models.catalogue import make_model
 

@@ -22,12 +22,13 @@ def evaluate(
     threads: Threads = None,
     json: Json = False,
 ) -> None:
-    """Measure models on held-out answers: error and interval coverage."""
+    """Measure error and interval coverage on held-out answers."""
     from askwise.data.reading import listed
     from askwise.report.wording import describe_evaluation, evaluation_table
 
     names = [f"fm:{rank}" if name == "fm" and rank is not None else name for name in listed(models)]
-    answers, held_out = (path and askwise.read(path, **layout) for path in (data, test))
+    answers = askwise.read(data, **layout)
+    held_out = test and askwise.read(test, **layout | answers.coding())
     with progress_bar("Evaluating") as progress:
         scores = askwise.evaluate(
             answers, names, test=held_out, level=level, seed=seed, threads=threads, progress=progress

@@ -1,3 +1,4 @@
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,7 +37,11 @@ def predict(
     model = load(model_file)
     model.threads = threads
     if layout["wide"]:
-        rows = read(data, **layout)
+        rows = read(data, blanks=True, **layout)
+        if "person" not in rows.roles:
+            logging.getLogger(__name__).warning(
+                "With no id column, each row is the person of that row in training."
+            )
         given = rows.to_frame()
     else:
         table = load_table(data, listed(layout["columns"]), layout["encoding"])

@@ -1,10 +1,10 @@
 """CSV and TSV files. Every cell is read as text, since a guessed type would merge the ids 1.10 and 1.1."""
 
 import codecs
-import csv
 import gzip
 import io
 import logging
+import re
 import zlib
 from collections import Counter
 from itertools import islice
@@ -32,8 +32,8 @@ class _Layout(NamedTuple):
 def read_delimited(path: Path, encoding: str, has_header: bool) -> tuple[list[str], pl.DataFrame, Ints]:
     """The header, the cells of every row that is not blank, and those rows' numbers."""
     text = _text(path, encoding)
+    layout = _layout(path, text, has_header)
     try:
-        layout = _layout(path, text, has_header)
         cells = pl.read_csv(
             text,
             has_header=False,
@@ -44,13 +44,15 @@ def read_delimited(path: Path, encoding: str, has_header: bool) -> tuple[list[st
             },  # one spare, for a trailing separator
             missing_columns="insert",
         )
-    except csv.Error:
-        raise InputError(
-            f"{path}: is not a table, or has a quote that is never closed. Save it as CSV."
-        ) from None
     except pl.exceptions.PolarsError:
         raise _malformed(path, text, layout) from None
 
+    if (
+        layout.separator == "\t" and b'"' in text
+    ):  # where quotes are often plain text, two can enclose whole rows
+        swallowing = cells.select(pl.any_horizontal(pl.all().str.contains(r"\n.*\t"))).to_series().arg_true()
+        if len(swallowing):
+            raise _bad_quote(path, layout.skipped + swallowing[0] + 1)
     names = [(name or "").strip() for name in cells.row(0)]
     width = max(k for k, name in enumerate(names) if name) + 1
     if len(overflowing := np.flatnonzero(~_blank(cells[:, width:]))):
@@ -83,16 +85,16 @@ def _text(path: Path, encoding: str) -> bytes:
 
 
 def _layout(path: Path, text: bytes, has_header: bool) -> _Layout:
-    lines = [line.decode() for line in islice(io.BytesIO(text), _SAMPLE)]
+    sample = b"".join(islice(io.BytesIO(text), _SAMPLE)).decode()
+    lines = re.sub(r'"[^"]*"', lambda cell: "x" * bool(cell[0].strip('" ')), sample).split("\n")
 
     def agreement(separator: str) -> tuple[int, int]:
         """How many rows share the usual number of cells, and that number."""
-        # A whole row as one cell can pass the csv module's limit, so quotes are stripped by hand.
-        widths = Counter("".join(line.split('"')[::2]).count(separator) + 1 for line in lines)
+        widths = Counter(line.count(separator) + 1 for line in lines)
         return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
 
     separator = max(_SEPARATORS, key=lambda separator: agreement(separator)[0])
-    rows = list(csv.reader(lines, delimiter=separator))
+    rows = [line.split(separator) for line in lines]
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{path}: is empty. It needs a header, and rows of answers below it.")
     if (width := max(map(len, rows))) > MOST_COLUMNS:
@@ -132,8 +134,12 @@ def _malformed(path: Path, text: bytes, layout: _Layout) -> InputError:
         if b"".join(outside).count(separator) > layout.width:
             return _too_long(path, row, layout.width)
         row += 1
+    return _bad_quote(path, row)
+
+
+def _bad_quote(path: Path, row: int) -> InputError:
     return InputError(
-        f'{path}, row {row}: a quote is out of place. Put the cell in quotes, with "" for each " in it.'
+        f'{path}, row {row}: a quote is out of place. Put the cell in quotes, and double each ".'
     )
 
 

@@ -108,5 +108,6 @@ def as_id(value: object) -> str | None:
 
 def _tidy(names: pl.Series) -> pl.Series:
     """Drop what a reader cannot see, and the apostrophe that keeps a spreadsheet from running an id."""
-    plain = names.str.strip_chars().str.normalize("NFC").str.replace_many(_LOOKALIKES)
+    unquoted = names.str.replace(r'^ +"(.*)"$', "$1")  # a space after the separator leaves the quotes on
+    plain = unquoted.str.strip_chars().str.normalize("NFC").str.replace_many(_LOOKALIKES)
     return plain.str.replace(f"^'({FORMULA})", "$1").replace("", None)

@@ -1,6 +1,6 @@
 """The one way in for tables of answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from askwise.data.ids import as_id
@@ -25,6 +25,7 @@ def read(
     columns: Names = None,
     wide: bool = False,
     ignore: Names = None,
+    blanks: bool = False,
     task: Task | None = None,
     missing: Names = None,
     positive_from: float | None = None,
@@ -44,6 +45,8 @@ def read(
         The table has one row per person and one column per item.
     ignore
         Columns of a wide table that are not items.
+    blanks
+        Keep the empty cells of a wide table as rows with no response, to predict them.
     task
         "binary" or "numeric". By default the responses decide.
     missing
@@ -61,17 +64,15 @@ def read(
     """
     named = {"person": person, "item": item, "response": response, "time": time, "skill": skill}
     roles = {role: str(name) for role, name in named.items() if name is not None}
-    table, coding = (
-        load_table(source, listed(columns), encoding),
-        Coding(task, listed(missing), positive_from),
-    )
+    coding = Coding(task, listed(missing), positive_from).checked()
+    table = load_table(source, listed(columns), encoding)
     if not len(table.rows):
         raise table.error("has no rows. It needs a header, and rows of answers below it.")
     if not wide:
         return read_long(table, roles, coding)
     if others := [f"--{role}" for role in roles if role != "person"]:
         raise InputError(f"A wide table has no column for {' or '.join(others)}. Leave out that, or --wide.")
-    return read_wide(table, roles.get("person"), listed(ignore), coding)
+    return read_wide(table, roles.get("person"), listed(ignore), blanks, coding)
 
 
 def as_responses(data: Any) -> Responses:
@@ -92,5 +93,5 @@ def listed(names: Names) -> list[str]:
     """A list of texts from one value, from several, or from a text with commas."""
     if isinstance(names, str):
         names = names.split(",")
-    values = [] if names is None else [names] if isinstance(names, int | float) else names
+    values = [] if names is None else [names] if not isinstance(names, Iterable) else names
     return [(as_id(value) or "").strip() for value in values]

@@ -1,6 +1,7 @@
 """Who answered what, and how."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,7 @@ class Responses:
     item: Ids
     response: Floats  # 0 or 1 when binary; NaN where the row has none
     task: Task
+    positive_from: float | None  # where other numbers were cut in two, if they were
     origin: str  # what messages call the table
     roles: dict[str, str] = field(default_factory=dict)  # the header that each role came from
     extras: dict[str, pl.Series] = field(default_factory=dict)  # the time and the skill, as given
@@ -44,6 +46,10 @@ class Responses:
                 f"{self.origin}: has no responses. It needs rows with a person, an item and a response."
             )
         return self.take(np.flatnonzero(~lacking)) if lacking.any() else self
+
+    def coding(self) -> dict[str, Any]:
+        """The keywords with which `askwise.read` reads other responses as it read these."""
+        return {"task": self.task, "positive_from": self.positive_from}
 
     def to_frame(self) -> pl.DataFrame:
         """A long table with the columns `person`, `item` and `response`."""

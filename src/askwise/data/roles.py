@@ -16,6 +16,7 @@ USUAL = {
         "person",
         "user",
         "student",
+        "pupil",
         "learner",
         "candidate",
         "examinee",

@@ -15,6 +15,8 @@ from askwise.data.ids import as_id
 from askwise.errors import InputError, quoted
 from askwise.numerics.arrays import Ints
 
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -64,8 +66,10 @@ def load_table(source: Any, columns: Sequence[str] | None = None, encoding: str 
 
 
 def _from_file(path: Path, columns: Sequence[str] | None, encoding: str) -> Table:
+    if path.suffix.lower() in WORKBOOKS:
+        raise InputError(f"{path}: is a workbook. Save its sheet as CSV.")
     try:
-        if path.suffix.lower() in (".parquet", ".pq"):
+        if is_parquet(path):
             with path.open("rb") as file:  # given a name, Polars would expand patterns and fetch URLs
                 return _from_polars(str(path), pl.read_parquet(file))
         names, cells, rows = read_delimited(path, encoding, has_header=not columns)
@@ -74,6 +78,10 @@ def _from_file(path: Path, columns: Sequence[str] | None, encoding: str) -> Tabl
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise InputError(f"{path}: is not a whole Parquet file. Export or copy it again.") from None
     return Table(str(path), names, cells.to_series, rows)
+
+
+def is_parquet(path: Path) -> bool:
+    return path.name.lower().endswith((".parquet", ".pq", ".parquet.gz", ".parquet.gzip"))
 
 
 def _from_polars(origin: str, frame: pl.DataFrame) -> Table:

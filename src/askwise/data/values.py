@@ -1,6 +1,7 @@
 """From cells to responses, and from responses to a task."""
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,8 +15,8 @@ Task = Literal["binary", "numeric"]
 Blame = Callable[[str, int], InputError]
 """Makes the error for a message about the response at some position."""
 
-_MARKS = dict.fromkeys(["true", "yes", "correct", "right"], 1.0)
-_MARKS |= dict.fromkeys(["false", "no", "incorrect", "wrong"], 0.0)
+_MARKS = dict.fromkeys(["true", "yes", "y", "correct", "right", "pass"], 1.0)
+_MARKS |= dict.fromkeys(["false", "no", "n", "incorrect", "wrong", "fail"], 0.0)
 _NOTHING = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 _CODES = [-9999, -999, -99, -9, 99, 999, 9999]  # what surveys write for "no answer"
 _LARGEST = 1e100  # whose square is still a float
@@ -28,6 +29,17 @@ class Coding(NamedTuple):
     task: Task | None
     missing: Sequence[str]
     positive_from: float | None
+
+    def checked(self) -> "Coding":
+        if self.task not in (None, "binary", "numeric"):
+            raise InputError(f"The task must be binary or numeric, not {self.task!r}.")
+        if self.positive_from is None:
+            return self
+        if not isinstance(self.positive_from, Real) or not np.isfinite(self.positive_from):
+            raise InputError(f"--positive-from must be a number, not {self.positive_from!r}.")
+        if self.task == "numeric":
+            raise InputError("--positive-from makes responses binary, so leave out --task numeric.")
+        return self._replace(positive_from=float(self.positive_from))
 
 
 class Cells(NamedTuple):
@@ -71,43 +83,35 @@ def not_a_number(cell: object) -> str:
     )
 
 
-def decide_task(numbers: Floats, coding: Coding, blame: Blame) -> tuple[Floats, Task]:
-    """The responses, as 0 and 1 when they are binary, and their task."""
-    task, _, positive_from = coding
-    if task not in (None, "binary", "numeric"):
-        raise InputError(f"The task must be binary or numeric, not {task!r}.")
+def decide_task(numbers: Floats, coding: Coding, blame: Blame) -> tuple[Floats, Task, float | None]:
+    """The responses, as 0 and 1 when they are binary; their task; and where other numbers were cut in two."""
+    task, _, cut = coding
     if task == "numeric":
-        if positive_from is not None:
-            raise InputError("--positive-from makes responses binary, so leave out --task numeric.")
-        return numbers, task
+        return numbers, task, None
     levels, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
-    def refuse(strays: Floats, among: str, otherwise: str) -> InputError:
+    def refuse(strays: Floats, among: str, otherwise: str = "--task numeric") -> InputError:
         places = np.flatnonzero(np.isin(numbers, strays))
         return blame(
             f"found {quoted(f'{value:g}' for value in strays)} among {among} "
-            f"({counted(len(places), 'cell')}, from here on). For a code that means no answer, "
-            f"add --missing={strays[0]:g}; delete any row of totals or averages; {otherwise}.",
+            f"({counted(len(places), 'cell')}, from here on). Delete any row of totals or averages; "
+            f"name a code that means no answer with --missing; or, for real scores, add {otherwise}.",
             places[0],
         )
 
     if len(codes := _missing_codes(levels)):
-        raise refuse(codes, "much smaller responses", "for real scores, add --task numeric")
-    if positive_from is None:
-        wrong = -1 if counts[levels == -1].sum() > counts[levels == 0].sum() else 0
-        odd = ~np.isin(levels, (wrong, 1))
-        if not odd.any():
-            positive_from = 1
-        elif task == "binary" and len(levels) == 2:
-            positive_from = levels[1]  # coded as 1 and 2, or as 0 and 100
-        elif task == "binary" or _are_strays(levels, counts, odd):
-            otherwise = (
-                "to cut scores in two, add --positive-from" if task else "for real scores, add --task numeric"
-            )
-            raise refuse(levels[odd], "right/wrong answers", otherwise)
-        else:
-            return numbers, "numeric"
-    return np.where(np.isnan(numbers), np.nan, numbers >= positive_from), "binary"
+        raise refuse(codes, "much smaller responses")
+    if cut is None:
+        wrong = -1 if counts[levels == -1].sum() > 4 * counts[levels == 0].sum() else 0
+        if (odd := ~np.isin(levels, (wrong, 1))).any():
+            if task is None and not _are_strays(levels, counts, odd):
+                return numbers, "numeric", None
+            if task is None or len(levels) != 2:
+                raise refuse(
+                    levels[odd], "right/wrong answers", "--positive-from" if task else "--task numeric"
+                )
+            cut = float(levels[1])  # coded as 1 and 2, or as 0 and 100
+    return np.where(np.isnan(numbers), np.nan, numbers >= (1 if cut is None else cut)), "binary", cut
 
 
 def _missing_codes(levels: Floats) -> Floats:

@@ -14,10 +14,10 @@ from askwise.numerics.arrays import Floats
 # In order of preference. An empty header is what pandas and R write above row labels.
 _ID_HEADERS = [
     USUAL["person"],
-    {"id", "subject", "idnumber", "studentnumber"},
+    {"id", "pid", "sid", "subject", "idnumber", "studentnumber"},
     {"username", "email", "emailaddress"},
     {"name", "fullname", "studentname"},
-    {"", "unnamed0", "index", "rownames"},
+    {"", "unnamed0", "indexlevel0", "index", "rownames"},
 ]
 _ENDS_IN_ID = r"[\W_](?i:id)$|[a-z]I[dD]$"
 SUMMARIES = {
@@ -30,6 +30,10 @@ SUMMARIES = {
     "avg",
     "overallaverage",
     "classaverage",
+    "median",
+    "totalcorrect",
+    "pointspossible",
+    "answerkey",
 }
 _NOT_ITEMS = SUMMARIES.union(
     *_ID_HEADERS,
@@ -46,6 +50,7 @@ _NOT_ITEMS = SUMMARIES.union(
         "duration",
     },
     {"age", "gender", "sex", "education", "class", "group", "school", "year", "date", "country"},
+    {"section", "period", "attempt", "attempts", "passed", "late", "status"},
 )
 
 
@@ -65,7 +70,8 @@ def find_person(table: Table, ignored: set[int]) -> int | None:
         if len(found) > 1:
             names = quoted(table.names[at] for at in found)
             raise table.error(f"the person could be any of {names}. Choose one with --person COLUMN.")
-        if found:
+        # Row labels that start again, as in joined frames, are not ids.
+        if found and (headers is not _ID_HEADERS[-1] or table.column(found[0]).is_unique().all()):
             return found[0]
     return 0 if 0 not in ignored and re.search(_ENDS_IN_ID, table.names[0]) else None
 
@@ -73,6 +79,13 @@ def find_person(table: Table, ignored: set[int]) -> int | None:
 def may_be_item(name: str) -> bool:
     stem = re.split(r"(?<=\w)\s*[/(]", name)[0]  # "Grade/9.00" and "Total (%)" are totals too
     return key(stem) not in _NOT_ITEMS if key(stem) else bool(name)
+
+
+def looks_like_id(values: Floats, is_off_scale: bool) -> bool:
+    counts_up = (np.diff(values) == 1).all()
+    return len(values) >= 8 and bool(
+        counts_up or (is_off_scale and len(np.unique(values.round())) == len(values))
+    )
 
 
 def off_scale(numbers: Floats) -> int | None:

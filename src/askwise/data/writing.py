@@ -12,7 +12,7 @@ from typing import IO, cast
 import polars as pl
 
 from askwise.data.ids import FORMULA
-from askwise.data.table import free_name
+from askwise.data.table import WORKBOOKS, free_name, is_parquet
 from askwise.errors import InputError
 
 _NUMBER = r"^[+-]?([\d.,]+([eE][+-]?\d+)?)?$"
@@ -26,6 +26,12 @@ def check_output(path: Path, inputs: Sequence[Path] = ()) -> None:
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it, or write elsewhere.")
     if path.is_file() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path}: is also an input, and would be lost. Write to another file.")
+
+
+def check_not_table(path: Path) -> None:
+    """For a model or a report, whose name could be a slip for that of an input."""
+    if path.is_file() and path.suffix.lower() in (".csv", ".tsv", ".parquet", *WORKBOOKS):
+        raise InputError(f"{path}: is a table, and would be lost. Write to another file.")
 
 
 @contextmanager
@@ -63,8 +69,10 @@ def beside(given: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
 def write_table(frame: pl.DataFrame, path: Path) -> None:
     """As Parquet, TSV or CSV, and with gzip, by the file's name."""
     suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
+    if path.suffix.lower() in WORKBOOKS:
+        raise InputError(f"{path}: askwise writes no workbooks. Write a .csv file, which spreadsheets open.")
     with replacing(path) as file:
-        if suffixes[-1:] in ([".parquet"], [".pq"]):
+        if is_parquet(path):
             frame.write_parquet(file)
         elif suffixes[-1:] == [".gz"]:
             with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:

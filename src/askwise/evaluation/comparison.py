@@ -28,7 +28,7 @@ class Comparison:
     choice
         The median number of items that a person could be asked.
     exhausted
-        The share of people who ran out of items before the last question. They keep their last error.
+        The share of people who were asked all that they could be. They keep their last error.
     """
 
     origin: str
@@ -76,7 +76,7 @@ def summarise(answers: Responses, traces: dict[str, Trace], choices: Ints, folds
                 "failure_rate": np.r_[np.nan, failed / asked] if answers.task == "binary" else np.nan,
             }
         ).fill_nan(None)
-        matched = np.flatnonzero(error <= yardstick[0][-1])
+        matched = 1 + np.flatnonzero(error[1:] <= yardstick[0][-1])
         needed = questions if name == "random" else int(matched[0]) if len(matched) else None
         curves.append(curve)
         results.append(curve.tail(1).with_columns(questions_to_match_random=pl.lit(needed, pl.Int64)))
@@ -88,7 +88,7 @@ def summarise(answers: Responses, traces: dict[str, Trace], choices: Ints, folds
         folds=folds,
         questions=questions,
         choice=float(np.median(choices)),
-        exhausted=float((choices < questions).mean()),
+        exhausted=float((choices <= questions).mean()),
         curves=pl.concat(curves),
         results=pl.concat(results),
     )

@@ -1,5 +1,6 @@
 """Models, compared on held-out rows."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askwise.data.reading import as_responses, listed
+from askwise.data.reading import as_responses, listed, read
 from askwise.data.responses import Responses
-from askwise.errors import InputError, check_whole
+from askwise.errors import InputError, check_whole, counted
 from askwise.evaluation.metrics import measure
 from askwise.models.catalogue import make_model
 from askwise.models.contract import Progress, quiet, share_of
@@ -48,10 +49,11 @@ def evaluate(
     check_whole("The seed", seed, 0)
     chosen = {name: make_model(name, seed=seed, threads=threads) for name in listed(models) or [""]}
     answers = as_responses(data).answered()
-    train, held_out = split_rows(answers, seed) if test is None else (answers, as_responses(test).answered())
-    if train.task == "binary" != held_out.task:
-        raise InputError(
-            f"{held_out.origin}: is numeric, but {train.origin} is binary. Read both the same way."
+    train, held_out = split_rows(answers, seed) if test is None else (answers, _like(answers, test))
+    if repeats := _repeats(train, held_out):
+        logging.getLogger(__name__).warning(
+            f"{counted(repeats, 'test row')} of {len(held_out):,} repeat a person and item from training, "
+            "so these figures flatter predictions for new pairs. Remove any duplicates."
         )
     rows = []
     for done, (name, model) in enumerate(chosen.items()):
@@ -61,6 +63,25 @@ def evaluate(
             {"model": name, **measure(train.task, held_out.response, *predicted), "rows": len(held_out)}
         )
     return pl.DataFrame(rows)
+
+
+def _like(train: Responses, test: Any) -> Responses:
+    """A few test rows, left to themselves, could be taken for another kind of response."""
+    test = test if isinstance(test, Responses) else read(test, **train.coding())
+    if test.coding() != train.coding():
+        raise InputError(
+            f"{test.origin}: read the test answers the same way as the others: {train.coding()}."
+        )
+    return test.answered()
+
+
+def _repeats(train: Responses, test: Responses) -> int:
+    person = train.person.vocabulary.find(test.person.vocabulary.names)[test.person.codes]
+    item = train.item.vocabulary.find(test.item.vocabulary.names)[test.item.codes]
+    size = np.int64(len(train.item.vocabulary))
+    known = np.sort(train.person.codes * size + train.item.codes)
+    pairs = np.sort((person * size + item)[(person >= 0) & (item >= 0)])
+    return int(np.count_nonzero(known.take(known.searchsorted(pairs), mode="clip") == pairs))
 
 
 def split_rows(answers: Responses, seed: int) -> tuple[Responses, Responses]:

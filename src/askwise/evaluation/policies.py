@@ -24,6 +24,7 @@ USUAL_POLICIES = {
     "numeric": ["variance", "entropy", "precise"],
 }
 MOST_QUESTIONS = 1000
+_USUAL_QUESTIONS = 20
 _HELD_OUT_SHARE = 0.25
 _BATCH_PEOPLE, _BATCH_ANSWERS = 256, 65_536  # a batch's arrays then stay in cache
 
@@ -31,7 +32,7 @@ _BATCH_PEOPLE, _BATCH_ANSWERS = 256, 65_536  # a batch's arrays then stay in cac
 def compare(
     data: Any,
     policies: str | Sequence[str] | None = None,
-    questions: int = 20,
+    questions: int | None = None,
     *,
     model: Model | None = None,
     folds: int = 5,
@@ -51,7 +52,8 @@ def compare(
     policies
         Names such as "gentle" and "target:0.7". "random" is always run, as the yardstick.
     questions
-        The length of each interview.
+        The length of each interview. By default 20, or half of what the median person could be asked if
+        that is fewer: policies that ask everything all end alike.
     model
         Gives the settings of the fits, and is itself left as it is. By default a `Factorization`.
 
@@ -62,7 +64,8 @@ def compare(
     >>> comparison.results["policy"].to_list()
     ['random', 'half', 'gentle']
     """
-    check_whole("The number of questions", questions, 1, MOST_QUESTIONS)
+    if questions is not None:
+        check_whole("The number of questions", questions, 1, MOST_QUESTIONS)
     check_whole("The number of folds", folds, 2, 100)
     check_whole("The seed", seed, 0)
     answers = as_responses(data).answered()
@@ -73,6 +76,7 @@ def compare(
             f"{answers.origin}: {people} people are too few for {folds} folds. Add people, or lower --folds."
         )
 
+    questions = _length(answers, questions)
     rng = np.random.default_rng(seed)
     fold_of = (rng.permutation(people) % folds)[answers.person.codes]
     traces, choices = list[list[Trace]](), list[Ints]()
@@ -94,6 +98,17 @@ def compare(
     return summarise(answers, by_name, np.concatenate(choices), folds)
 
 
+def _length(answers: Responses, wanted: int | None) -> int:
+    counts = np.bincount(answers.person.codes).clip(max=len(answers.item.vocabulary))
+    askable = counts - _held_out(counts)
+    usual = min(_USUAL_QUESTIONS, np.median(askable[askable > 0]) // 2) if askable.any() else 1
+    return max(int(min(wanted or usual, askable.max())), 1)
+
+
+def _held_out(counts: Ints) -> Ints:
+    return np.maximum((_HELD_OUT_SHARE * counts).astype(int), 1)
+
+
 def _batches(
     answers: Responses, rows: Ints, model: Model, rng: np.random.Generator
 ) -> Iterator[tuple[Sheet, Sheet]]:
@@ -109,7 +124,7 @@ def _batches(
     waiting = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= 2)]
     while len(waiting):
         batch, waiting = np.split(waiting, [np.clip(_BATCH_ANSWERS // counts[waiting[0]], 1, _BATCH_PEOPLE)])
-        held = np.maximum((_HELD_OUT_SHARE * counts[batch]).astype(int), 1)
+        held = _held_out(counts[batch])
         askable = Sheet.of(item, response, starts[batch] + held, counts[batch] - held)
         yield askable, Sheet.of(item, response, starts[batch], held)
 

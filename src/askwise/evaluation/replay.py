@@ -48,10 +48,9 @@ def replay(
     sitting = Sitting(belief, askable.items, askable.real)
     for step in range(questions + 1):
         expected = sitting.belief.forecast(held_out.items).expected
-        trace.loss[:, step:] = (weights * losses(task, held_out.responses, expected)).sum(
-            axis=1, keepdims=True
-        )
+        trace.loss[:, step] = (weights * losses(task, held_out.responses, expected)).sum(axis=1)
         if step == questions or not sitting.allowed.any():
+            trace.loss[:, step + 1 :] = trace.loss[:, [step]]
             break
         asked = sitting.ask(policy, rng)
         trace.responses[:, step] = np.where(

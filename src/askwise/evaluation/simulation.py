@@ -25,4 +25,4 @@ def simulate_exam(people: int = 1000, items: int = 90, seed: int = 0) -> Respons
     right = rng.random(chance.shape) < chance
     person, item = np.indices(right.shape, np.int32).reshape(2, -1)
     ids = Ids(person, Vocabulary.numbered(people, "p")), Ids(item, Vocabulary.numbered(items, "q"))
-    return Responses(*ids, right.ravel().astype(float), "binary", "a simulated exam")
+    return Responses(*ids, right.ravel().astype(float), "binary", None, "a simulated exam")

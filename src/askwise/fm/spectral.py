@@ -72,4 +72,5 @@ def _leading(
     directions = (vectors * scales[1])[:, :rank]
     squares = (pairs.groups[1].counts[:, None] * directions**2).sum(0) / pairs.rows
     # `powers` holds singular values to the fourth, and the last of them marks the level of the noise.
-    return directions / np.sqrt(squares + 1e-30), np.sqrt(powers[:rank] ** 0.5 - powers[-1] ** 0.5)
+    squared = np.sqrt(powers)
+    return directions / np.sqrt(squares + 1e-30), np.sqrt(squared[:rank] - squared[-1])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from askwise.errors import InputError
 from askwise.fm.design import Design
 from askwise.fm.prior import learn_prior
 from askwise.fm.solve import Outcome, Stride, solve
@@ -33,7 +34,7 @@ def fit_variational(design: Design, state: State, apply: Map, progress: Callable
     while len(history) < _MOST_SWEEPS:
         state, moved = sweep(design, state, relaxation if history else 1.0, apply)
         if not np.isfinite(moved):
-            raise ArithmeticError("The fit diverged.")
+            raise InputError("The fit diverged. Try a lower rank, or another seed.")
         if history and moved > 1.2 * history[-1]:
             relaxation = max(0.7 * relaxation, 0.5)
         history.append(moved)

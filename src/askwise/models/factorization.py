@@ -101,7 +101,7 @@ class Factorization(Model):
             Features(column.vocabulary, blocks, group.counts.astype(np.float64))
             for column, blocks, group in zip(ids, state.blocks, pairs.groups, strict=True)
         )
-        observation: Rating | RightWrong = RightWrong()
+        observation: Rating | RightWrong = RightWrong(answers.positive_from)
         if scale and isinstance(state.likelihood, Normal):
             observation = replace(scale, noise=float(state.likelihood.noise))
         self._learned = _Fitted(people, items, observation, answers.roles, sweeps)
@@ -196,9 +196,9 @@ class Factorization(Model):
         facts = contents.facts
         model = cls(int(facts["rank"]), int(facts["seed"]))
         people, items = (Features.from_contents(contents, role, model.rank) for role in ("person", "item"))
-        numbers = {
-            name: None if value is None else float(value) for name, value in facts["observation"].items()
-        }
+        numbers = facts["observation"]
+        if not all(isinstance(value, int | float | None) for value in numbers.values()):
+            raise ValueError("observation")
         observation = {"numeric": Rating, "binary": RightWrong}[facts["task"]](**numbers)
         model._learned = _Fitted(people, items, observation, dict(facts["roles"]), int(facts["sweeps"]))
         return model
@@ -220,8 +220,9 @@ def _standardise(answers: Responses) -> tuple[Rating | None, Floats]:
     deviations /= high - low  # first, so that no square overflows
     spread = float(np.einsum("i,i", deviations, deviations) / len(values)) ** 0.5
     # An extreme that recurs is the end of a scale. One that does not is just the largest so far.
-    bounded = all(np.count_nonzero(values == end) > 1 for end in (low, high)) or (
-        low.is_integer() and high.is_integer()
+    bounded = bool(
+        all(np.count_nonzero(values == end) > 1 for end in (low, high))
+        or (low.is_integer() and high.is_integer())
     )
-    scale = Rating(centre, spread * (high - low), 1, *((low, high) if bounded else (None, None)))
+    scale = Rating(centre, spread * (high - low), 1, low, high, bounded)
     return scale, np.multiply(deviations, 1 / spread, dtype=np.float32, casting="same_kind")

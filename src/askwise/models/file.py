@@ -4,11 +4,12 @@ import json
 import os
 import zipfile
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from askwise.data.writing import replacing
+from askwise.data.writing import check_not_table, replacing
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats
 
@@ -31,6 +32,7 @@ class Contents(NamedTuple):
 
 def write_model(path: str | os.PathLike[str], kind: str, contents: Contents) -> None:
     header = json.dumps({"format": FORMAT, "kind": kind, "facts": contents.facts}, allow_nan=False)
+    check_not_table(Path(path))
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(
             zipfile.ZipInfo(_HEADER), header

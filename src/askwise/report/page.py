@@ -8,13 +8,14 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
-from askwise.data.writing import replacing
+from askwise.data.writing import check_not_table, replacing
 from askwise.evaluation.comparison import Comparison
 from askwise.report import plots, wording
 
 
 def write_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:
     """Write the page. It names the data's file, but no folder, person or item."""
+    check_not_table(Path(path))
     figures = {
         "Error against test length. The dotted line is where random ends.": plots.plot_error(comparison),
         "Difference from random, with two paired standard errors on each side.": plots.plot_difference(

@@ -55,7 +55,7 @@ def describe_method(comparison: "Comparison") -> str:
         f"only the rest of what that person had answered: {comparison.choice:g} items for the median person."
     )
     if comparison.exhausted:
-        text += f" {comparison.exhausted:.0%} of people ran out of items, and keep their last error."
+        text += f" {comparison.exhausted:.0%} of people were asked all of those, and keep their last error."
     return text
 
 
@@ -90,6 +90,10 @@ def comparison_tables(comparison: "Comparison") -> dict[str, Rows]:
 def describe_findings(comparison: "Comparison") -> str:
     random, *others = comparison.results.to_dicts()
     better = [row for row in others if row["difference"] < -_CLEAR * row["paired_standard_error"]]
+    if not better and comparison.exhausted > 0.5:
+        return (
+            "Most people were asked everything, so the policies end alike. Compare them on fewer --questions."
+        )
     if not better:
         return "At this length, no policy predicts clearly better than random."
 
