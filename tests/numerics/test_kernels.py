@@ -42,6 +42,18 @@ def test_paired_dots(seed, width):
     np.testing.assert_allclose(paired_dots(starts, index, own, table), expected, atol=1e-4)
 
 
+def test_a_table_large_enough_to_be_prefetched():
+    rng = np.random.default_rng(0)
+    table, index = as_table(rng.normal(size=(2000, 100))), rng.integers(0, 2000, 60, np.int32)
+    starts, weights = np.array([0, 60]), np.ones(60, np.float32)
+    np.testing.assert_allclose(
+        weighted_sums(starts, index, weights, table)[0], table[index].sum(0), atol=1e-4
+    )
+    np.testing.assert_allclose(
+        paired_dots(starts, index, table[:1], table), table[index] @ table[0], atol=1e-4
+    )
+
+
 def test_a_long_sum_keeps_its_small_terms():
     count = 3_000_000
     table, weights = as_table(np.full((1, 1), 0.1)), np.ones(count, np.float32)

@@ -1,8 +1,8 @@
 """Explicit float32 vectors for compiled code, which LLVM does not find in loops of unknown width.
 
-`load` gives one tile of a table's row, and `load_wide` several. The value stays in registers, and
-supports + − * / with its like or with a number. LLVM splits a tile on narrower processors.
-No access is bounds-checked.
+`load` gives one tile of a table's row, and `load_band` several: as many as the tuple `band` is long,
+which is known when compiling. The value stays in registers, and supports + − * / with its like or with
+a number. LLVM splits a tile on narrower processors. No access is bounds-checked.
 """
 
 import operator
@@ -16,7 +16,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from askwise.numerics.arrays import TILE
 
-WIDE = 5 * TILE  # enough independent sums to keep the multipliers busy; still fits AVX2's 16 registers
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, TILE)
 
@@ -46,15 +45,31 @@ def _is_table(array: Any) -> bool:
     return (array.dtype, array.ndim, array.layout) == (types.float32, 2, "C")
 
 
-def _loader(lanes: Lanes) -> Any:
-    def load(_: Any, table: Any, row: Any, column: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pointers = _pointers(context, builder, signature, arguments, lanes)
-            return cgutils.pack_array(builder, [builder.load(pointer, align=4) for pointer in pointers])
+def _loading(lanes: Lanes, table: Any, *rest: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointers = _pointers(context, builder, signature, arguments, lanes)
+        return cgutils.pack_array(builder, [builder.load(pointer, align=4) for pointer in pointers])
 
-        return (lanes(table, types.intp, types.intp), generate) if _is_table(table) else None
+    return (lanes(table, types.intp, types.intp, *rest), generate) if _is_table(table) else None
 
-    return intrinsic(load)
+
+def _load(_: Any, table: Any, row: Any, column: Any) -> Any:
+    return _loading(Lanes(1), table)
+
+
+def _load_band(_: Any, table: Any, row: Any, column: Any, band: Any) -> Any:
+    return _loading(Lanes(len(band)), table, band)
+
+
+def _prefetch(_: Any, table: Any, row: Any, column: Any, band: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        for pointer in _pointers(context, builder, signature, arguments, Lanes(len(band))):
+            kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INDEX, _INDEX, _INDEX])
+            fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(fetch, [pointer, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, into the nearest cache
+        return context.get_dummy_value()
+
+    return (types.void(table, types.intp, types.intp, band), generate) if _is_table(table) else None
 
 
 def _store(_: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
@@ -99,8 +114,7 @@ def _define(operators: list[Any], instruction: str) -> None:
             lower_builtin(symbol, *pair)(generate)
 
 
-load, load_wide = _loader(Lanes(1)), _loader(Lanes(WIDE // TILE))
-store, total = intrinsic(_store), intrinsic(_total)
+load, load_band, prefetch, store, total = map(intrinsic, (_load, _load_band, _prefetch, _store, _total))
 _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub, operator.isub], "fsub")
 _define([operator.mul], "fmul")

@@ -4,13 +4,20 @@ A pattern lists entries by group: those of group k are starts[k] ≤ p < starts[
 points at row index[p] of a table (see `arrays.new_table`).
 """
 
+from functools import cache
+
 import numpy as np
 
 from askwise.numerics.arrays import TILE, Floats, Ints, new_table
 from askwise.numerics.jit import jit
-from askwise.numerics.lanes import WIDE, load, load_wide, store, total
+from askwise.numerics.lanes import load_band, prefetch, store, total
 
+Band = tuple[int, ...]
+# Five tiles keep the multipliers busy, and still fit AVX2's 16 registers.
+_BANDS = 5, 2, 1
 _RUN = 2048  # float32 loses small terms that it adds to a long sum, so long groups are added in runs
+_CACHED = 1 << 15  # values in a table that the cache holds with ease; a larger one is prefetched
+_AHEAD = 24  # entries between a prefetch and its load
 
 
 def sort_by_group(group: Ints, size: int, index: Ints, values: Floats) -> tuple[Ints, Ints, Floats]:
@@ -29,14 +36,16 @@ def renumber(values: Ints, size: int) -> tuple[Ints, Ints]:
 def weighted_sums(starts: Ints, index: Ints, weights: Floats, table: Floats) -> Floats:
     """out[k] = Σ weights[p] · table[index[p]], over the entries p of group k."""
     out = new_table(len(starts) - 1, table.shape[1])
-    _weighted_sums(starts, index, weights, table, out)
+    for column, band in _bands(table.shape[1]):
+        _weighted_sums(starts, index, weights, table, out, column, band)
     return out
 
 
 def paired_dots(starts: Ints, index: Ints, own: Floats, table: Floats) -> Floats:
     """out[p] = own[k] · table[index[p]], for each entry p of each group k."""
     out = np.zeros(len(index), np.float32)
-    _paired_dots(starts, index, own, table, out)
+    for column, band in _bands(table.shape[1]):
+        _paired_dots(starts, index, own, table, out, column, band)
     return out
 
 
@@ -45,6 +54,17 @@ def dense_product(matrix: Floats, table: Floats) -> Floats:
     rows, columns = matrix.shape
     index = np.tile(np.arange(columns, dtype=np.int32), rows)
     return weighted_sums(np.arange(rows + 1) * columns, index, matrix.astype(np.float32).ravel(), table)
+
+
+@cache
+def _bands(width: int) -> list[tuple[int, Band]]:
+    """The first column of each band. A band at a time, more of the table stays in cache."""
+    bands, column = [], 0
+    for tiles in _BANDS:
+        while column + tiles * TILE <= width:
+            bands.append((column, (0,) * tiles))
+            column += tiles * TILE
+    return bands
 
 
 @jit
@@ -74,40 +94,36 @@ def _renumber(values: Ints, known: Ints, codes: Ints, used: Ints) -> int:
 
 
 @jit
-def _weighted_sums(starts: Ints, index: Ints, weights: Floats, table: Floats, out: Floats) -> None:
-    width, column = table.shape[1], 0
-    while column < width:  # a band of columns at a time, so that more of the table stays in cache
-        wide = width - column >= WIDE
-        for k in range(len(out)):
-            for first in range(starts[k], starts[k + 1], _RUN):
-                last = min(first + _RUN, starts[k + 1])
-                rows, scales = index[first:last], weights[first:last]
-                if wide:
-                    band = scales[0] * load_wide(table, rows[0], column)
-                    for p in range(1, len(rows)):
-                        band += scales[p] * load_wide(table, rows[p], column)
-                    store(out, k, column, load_wide(out, k, column) + band)
-                else:
-                    tile = scales[0] * load(table, rows[0], column)
-                    for p in range(1, len(rows)):
-                        tile += scales[p] * load(table, rows[p], column)
-                    store(out, k, column, load(out, k, column) + tile)
-        column += WIDE if wide else TILE
+def _ahead(index: Ints, p: int) -> int:
+    return index[np.uintp(min(p + _AHEAD, len(index) - 1))]  # unsigned, to skip the test for a negative index
 
 
 @jit
-def _paired_dots(starts: Ints, index: Ints, own: Floats, table: Floats, out: Floats) -> None:
-    width, column = table.shape[1], 0
-    while column < width:
-        wide = width - column >= WIDE
-        for k in range(len(own)):
-            rows, dots = index[starts[k] : starts[k + 1]], out[starts[k] : starts[k + 1]]
-            if wide:
-                band = load_wide(own, k, column)
-                for p in range(len(rows)):
-                    dots[p] += total(band * load_wide(table, rows[p], column))
-            else:
-                tile = load(own, k, column)
-                for p in range(len(rows)):
-                    dots[p] += total(tile * load(table, rows[p], column))
-        column += WIDE if wide else TILE
+def _weighted_sums(
+    starts: Ints, index: Ints, weights: Floats, table: Floats, out: Floats, column: int, band: Band
+) -> None:
+    large = table.size > _CACHED
+    for k in range(len(out)):
+        for first in range(starts[k], starts[k + 1], _RUN):
+            last = min(first + _RUN, starts[k + 1])
+            rows, scales = index[first:last], weights[first:last]
+            run = scales[0] * load_band(table, rows[0], column, band)
+            for p in range(1, len(rows)):
+                if large:
+                    prefetch(table, _ahead(index, first + p), column, band)
+                run += scales[p] * load_band(table, rows[p], column, band)
+            store(out, k, column, load_band(out, k, column, band) + run)
+
+
+@jit
+def _paired_dots(
+    starts: Ints, index: Ints, own: Floats, table: Floats, out: Floats, column: int, band: Band
+) -> None:
+    large = table.size > _CACHED
+    for k in range(len(own)):
+        first, last = starts[k], starts[k + 1]
+        rows, dots, row = index[first:last], out[first:last], load_band(own, k, column, band)
+        for p in range(len(rows)):
+            if large:
+                prefetch(table, _ahead(index, first + p), column, band)
+            dots[p] += total(row * load_band(table, rows[p], column, band))
