@@ -7,7 +7,7 @@ from importlib.metadata import version
 BENCHMARKS = ["speed", "accuracy", "policies", "commands"]
 
 # One thread for every library. These are read at import, so they come before the harness.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1", TQDM_DISABLE="1")
 harness = import_module("benchmarks.harness")
 
 if not harness.DATA.is_dir():
