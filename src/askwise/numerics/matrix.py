@@ -24,7 +24,9 @@ class Matrix:
         """From the number of entries in each row, and all entries row after row."""
         starts = np.zeros(len(counts) + 1, np.int64)
         np.cumsum(counts, out=starts[1:])
-        return cls(starts, np.require(index, np.int32, "CW"), np.require(values, np.float32, "CW"), width)
+        return cls(
+            starts, np.require(index, np.int32, ["C", "W"]), np.require(values, np.float32, ["C", "W"]), width
+        )
 
     @classmethod
     def one_hot(cls, codes: Ints, width: int) -> "Matrix":
