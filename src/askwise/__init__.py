@@ -14,12 +14,14 @@ _HOMES = {
     "evaluate": "evaluation.models",
     "load": "models.catalogue",
     "read": "data.reading",
+    "read_attributes": "data.attributes",
     "simulate_exam": "evaluation.simulation",
     "write_report": "report.page",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from askwise.data.attributes import read_attributes as read_attributes
     from askwise.data.reading import read as read
     from askwise.data.responses import Responses as Responses
     from askwise.errors import InputError as InputError

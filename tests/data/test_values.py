@@ -39,6 +39,8 @@ def test_ways_to_say_no_answer():
 
 
 def test_overrides():
+    assert read([0, 1] * 9 + [2, None], task="ordinal") == ("ordinal", [0, 1] * 9 + [2, None])
+    assert read([0, 1, 9], task="ordinal", missing=9) == ("ordinal", [0, 1, None])
     assert read([0, 1], task="numeric") == ("numeric", [0, 1])
     assert read([1, 2, 2], task="binary") == ("binary", [0, 1, 1])
     assert read([3.5, 4, None, 5], positive_from=4) == ("binary", [0, 1, None, 1])
@@ -57,7 +59,12 @@ def test_overrides():
         ([1, 2, 3, 4, 5, 99], {}, "found '99'"),
         ([1, 2, 3, 4, 5, -9], {"positive_from": 4}, "found '-9'"),
         ([1, 2, 3], {"task": "binary"}, "--positive-from"),
-        ([1, 2, 3], {"task": "ordinal"}, "binary or numeric"),
+        ([1, 2, 3], {"task": "ranked"}, "binary, numeric or ordinal"),
+        ([1, 2, 3, 99], {"task": "ordinal"}, "row 3.*found '99'"),
+        ([0, 1, 9], {"task": "ordinal"}, "row 2.*found '9'"),
+        ([3, 3, None], {"task": "ordinal"}, "2 to 50 distinct"),
+        (range(51), {"task": "ordinal"}, "there are 51"),
+        ([1, 2, 3], {"task": "ordinal", "positive_from": 2}, "leave out --task ordinal"),
         ([1, 2, 3], {"task": "numeric", "positive_from": 2}, "leave out --task"),
         ([1.0, float("inf")], {}, "row 1.*not a response"),
         (["50", "75%"], {}, "'75%' is not a response"),

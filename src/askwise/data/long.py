@@ -1,30 +1,41 @@
 """Tables with one row per answer."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-import polars as pl
 
+from askwise.data.columns import Columns
 from askwise.data.ids import Ids
 from askwise.data.responses import Responses
-from askwise.data.roles import REQUIRED, USUAL, find_roles, key
-from askwise.data.table import Table
+from askwise.data.roles import USUAL, find_named, find_roles, key
+from askwise.data.table import Table, plain_column, read_ids
 from askwise.data.values import Coding, decide_task, not_a_number, parse
-from askwise.errors import counted
+from askwise.errors import counted, quoted
+from askwise.numerics.arrays import Floats
 
 _log = logging.getLogger(__name__)
+_EXTRAS = ("time", "skill")
 
 
-def read_long(table: Table, named: Mapping[str, str], coding: Coding | None) -> Responses:
-    """With no `coding`, only who and what are read."""
-    roles = find_roles(table, named, list(USUAL) if coding else ["person", "item"])
+def read_long(
+    table: Table, named: Mapping[str, str], coding: Coding | None, context: Sequence[str] = ()
+) -> Responses:
+    """With no `coding`, only who, what and the context are read."""
+    flag = "--context" if coding else "the model's context"
+    places = list(dict.fromkeys(find_named(table, name, flag) for name in context))
+    wanted = [*USUAL, *(named.keys() & {"weight"})] if coding else ["person", "item"]
+    roles = find_roles(table, named, wanted, places)
     person, item = (read_ids(table, roles[role], role) for role in ("person", "item"))
     names = {role: table.names[at] for role, at in roles.items()}
     _refuse_headers(table, person, item, names)
-    _log.info(f"{table.origin}: " + ", ".join(f"{role} = {name!r}" for role, name in names.items()))
+    columns = _context(table, places, roles) if places else None
+    taken = [f"{role} = {name!r}" for role, name in names.items()]
+    taken += [f"context = {quoted(columns.names, 20)}"] if columns is not None else []
+    _log.info(f"{table.origin}: {', '.join(taken)}")
     if coding is None:
-        return Responses(person, item, np.full(len(table.rows), np.nan), "numeric", None, table.origin, names)
+        nothing = np.full(len(table.rows), np.nan)
+        return Responses(person, item, nothing, "numeric", None, table.origin, names, context=columns)
 
     at = roles["response"]
     numbers, text = parse(column := plain_column(table, at), coding.missing)
@@ -33,8 +44,29 @@ def read_long(table: Table, named: Mapping[str, str], coding: Coding | None) -> 
     coded = decide_task(numbers, coding, lambda message, row: table.error(message, row, at))
     if lacking := int(np.isnan(coded[0]).sum()):
         _log.info(f"{table.origin}: no response in {counted(lacking, 'row')}.")
-    extras = {role: table.column(at) for role, at in roles.items() if role not in REQUIRED}
-    return Responses(person, item, *coded, table.origin, names, extras)
+    extras = {role: table.column(at) for role, at in roles.items() if role in _EXTRAS}
+    weight = _weights(table, roles["weight"]) if "weight" in roles else None
+    return Responses(person, item, *coded, table.origin, names, extras, weight, columns)
+
+
+def _context(table: Table, places: Sequence[int], roles: Mapping[str, int]) -> Columns:
+    for role, at in roles.items():
+        if at in places and role not in _EXTRAS:
+            raise table.error(
+                f"is the {role}, so it cannot be context. Leave it out of --context.", column=at
+            )
+    return Columns.of(table, places, table.names[roles["time"]] if "time" in roles else None)
+
+
+def _weights(table: Table, at: int) -> Floats:
+    weights, text = parse(column := plain_column(table, at), [])
+    if (unfit := text | ~(weights >= 0)).any():
+        cell = column[row := int(unfit.argmax())]
+        shown = "an empty cell" if cell is None else quoted([cell])
+        raise table.error(f"{shown} is not a weight. Write a finite number of 0 or more.", row, at)
+    if not weights.any():
+        raise table.error("every weight is 0. Give some rows more, or leave out --weight.", column=at)
+    return weights
 
 
 def _refuse_headers(table: Table, person: Ids, item: Ids, names: Mapping[str, str]) -> None:
@@ -46,27 +78,3 @@ def _refuse_headers(table: Table, person: Ids, item: Ids, names: Mapping[str, st
         }
         if all(key(cell) in {key(names[role]), *USUAL[role]} for role, cell in cells.items()):
             raise table.error("is a header, among the answers. Delete the row, or leave out --columns.", row)
-
-
-def read_ids(table: Table, column: int, role: str) -> Ids:
-    cells = plain_column(table, column)
-    if (
-        cells.dtype.is_float()
-        and (cells.fill_nan(0).abs() >= 2.0 ** (24 if cells.dtype == pl.Float32 else 53)).any()
-    ):
-        raise table.error(
-            "these ids are too long for a float to tell apart. Load them as text.", column=column
-        )
-    ids = Ids.of(cells)
-    if len(ids.codes) and ids.codes.min() < 0:
-        raise table.error(
-            f"the {role} is empty. Fill it in, or delete the row.", int(ids.codes.argmin()), column
-        )
-    return ids
-
-
-def plain_column(table: Table, at: int) -> pl.Series:
-    column = table.column(at)
-    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
-        raise table.error(f"holds values of type {column.dtype}. Convert them to text or numbers.", column=at)
-    return column

@@ -1,15 +1,20 @@
 """The one way in for tables of answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from askwise.data.attributes import read_attributes as read_attributes
+from askwise.data.attributes import read_attributes_of
+from askwise.data.columns import Kinds, checked_kinds
 from askwise.data.ids import as_id
 from askwise.data.long import read_long
 from askwise.data.responses import Responses
+from askwise.data.roles import matching
 from askwise.data.table import Table, load_table
 from askwise.data.values import Coding, Task
 from askwise.data.wide import read_wide
-from askwise.errors import InputError
+from askwise.errors import InputError, quoted
 
 Names = str | float | Sequence[str | float] | None
 
@@ -22,6 +27,11 @@ def read(
     response: str | None = None,
     time: str | None = None,
     skill: str | None = None,
+    weight: str | None = None,
+    context: Names = None,
+    person_features: Any = None,
+    item_features: Any = None,
+    kinds: Kinds = None,
     columns: Names = None,
     wide: bool = False,
     ignore: Names = None,
@@ -39,6 +49,15 @@ def read(
         A CSV, TSV, gzip or Parquet file, or a Polars or pandas frame.
     person, item, response, time, skill
         The column of each role, where its header is not a usual one.
+    weight
+        A column of row weights, each 0 or more.
+    context
+        Columns that describe each answer, such as where it was given.
+    person_features, item_features
+        A file or a frame with an id in the first column, and attributes in all the others.
+    kinds
+        For context and attributes whose cells mislead: "zip:category,when:date", or a dict.
+        The kinds are category, number, date and set.
     columns
         The name of every column, for a file with no header.
     wide
@@ -48,13 +67,13 @@ def read(
     blanks
         Keep the empty cells of a wide table as rows with no response, to predict them.
     task
-        "binary" or "numeric". By default the responses decide.
+        "binary", "numeric" or "ordinal". By default the responses decide between the first two.
     missing
         Values that mean no answer.
     positive_from
         Makes responses binary: 1 from this value up.
     encoding
-        Of a text file.
+        Of the text files.
 
     Examples
     --------
@@ -62,31 +81,68 @@ def read(
     >>> read(pl.DataFrame({"student": ["a", "b"], "q1": [1, 0], "q2": [1, None]}), wide=True)
     <3 binary responses of 2 people to 2 items>
     """
-    named = {"person": person, "item": item, "response": response, "time": time, "skill": skill}
+    named = {
+        "person": person,
+        "item": item,
+        "response": response,
+        "time": time,
+        "skill": skill,
+        "weight": weight,
+    }
     roles = {role: str(name) for role, name in named.items() if name is not None}
     coding = Coding(task, listed(missing), positive_from).checked()
     table = load_table(source, listed(columns), encoding)
     if not len(table.rows):
         raise table.error("has no rows. It needs a header, and rows of answers below it.")
+    headers = [name for name in listed(context) if name]
     if not wide:
-        return read_long(table, roles, coding)
-    if others := [f"--{role}" for role in roles if role != "person"]:
+        answers = read_long(table, roles, coding, headers)
+    elif others := [f"--{role}" for role in roles if role != "person"] + ["--context"] * bool(headers):
         raise InputError(f"A wide table has no column for {' or '.join(others)}. Leave out that, or --wide.")
-    return read_wide(table, roles.get("person"), listed(ignore), blanks, coding)
+    else:
+        answers = read_wide(table, roles.get("person"), listed(ignore), blanks, coding)
+    return _described(answers, {"person": person_features, "item": item_features}, kinds, encoding)
+
+
+def _described(answers: Responses, sources: Mapping[str, Any], kinds: Kinds, encoding: str) -> Responses:
+    """With the attributes of its people and items, and the kinds that the user declared."""
+    attributes = {
+        role: read_attributes_of(ids.vocabulary, role, sources[role], encoding)
+        for role, ids in (("person", answers.person), ("item", answers.item))
+        if sources[role] is not None
+    }
+    context = answers.context
+    tables = [context, *(own.columns for own in attributes.values())]
+    declared = checked_kinds(kinds, [name for own in tables if own is not None for name in own.names])
+    return replace(
+        answers,
+        context=None if context is None else context.declaring(declared),
+        attributes={role: own.declaring(declared) for role, own in attributes.items()},
+    )
 
 
 def as_responses(data: Any) -> Responses:
     return data if isinstance(data, Responses) else read(data)
 
 
-def as_pairs(data: Any, usual: Mapping[str, str]) -> Responses:
-    return data if isinstance(data, Responses) else read_pairs(load_table(data), {}, usual)
+def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -> Responses:
+    if not isinstance(data, Responses):
+        return read_pairs(load_table(data), {}, usual, context)
+    given = [] if data.context is None else data.context.names
+    if lacking := [name for name in context if not matching(given, name)]:
+        raise InputError(
+            f"{data.origin}: the model needs the context {quoted(lacking, 20)}. "
+            f"Read the table with context={list(context)!r}."
+        )
+    return data
 
 
-def read_pairs(table: Table, named: Mapping[str, str], usual: Mapping[str, str]) -> Responses:
-    """Only who and what, from a long table. A header in `usual` serves for a role that is not named."""
+def read_pairs(
+    table: Table, named: Mapping[str, str], usual: Mapping[str, str], context: Sequence[str] = ()
+) -> Responses:
+    """Who, what and the context of a long table. A header in `usual` serves for a role not named."""
     known = {role: name for role, name in usual.items() if name in table.names and name not in named.values()}
-    return read_long(table, known | dict(named), None)
+    return read_long(table, known | dict(named), None, context)
 
 
 def listed(names: Names) -> list[str]:

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from askwise.data.attributes import Attributes
+from askwise.data.columns import Columns
 from askwise.data.ids import Ids
+from askwise.data.table import free_name
 from askwise.data.values import Task
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats, Ints
@@ -24,6 +27,9 @@ class Responses:
     origin: str  # what messages call the table
     roles: dict[str, str] = field(default_factory=dict)  # the header that each role came from
     extras: dict[str, pl.Series] = field(default_factory=dict)  # the time and the skill, as given
+    weight: Floats | None = None
+    context: Columns | None = None
+    attributes: dict[str, Attributes] = field(default_factory=dict)  # of the "person" and the "item"
 
     def __len__(self) -> int:
         return len(self.response)
@@ -34,17 +40,25 @@ class Responses:
 
     def take(self, rows: Ints) -> "Responses":
         """The rows at these positions."""
-        extras = {role: column.gather(rows) for role, column in self.extras.items()}
-        person, item = self.person.take(rows), self.item.take(rows)
-        return replace(self, person=person, item=item, response=self.response[rows], extras=extras)
+        return replace(
+            self,
+            person=self.person.take(rows),
+            item=self.item.take(rows),
+            response=self.response[rows],
+            extras={role: column.gather(rows) for role, column in self.extras.items()},
+            weight=None if self.weight is None else self.weight[rows],
+            context=None if self.context is None else self.context.take(rows),
+        )
 
     def answered(self) -> "Responses":
-        """The rows that have a response."""
+        """The rows that have a response, and a weight above 0."""
         lacking = np.isnan(self.response)
         if lacking.all():
             raise InputError(
                 f"{self.origin}: has no responses. It needs rows with a person, an item and a response."
             )
+        if self.weight is not None and (lacking := lacking | (self.weight == 0)).all():
+            raise InputError(f"{self.origin}: every response has the weight 0. Give some of them more.")
         return self.take(np.flatnonzero(~lacking)) if lacking.any() else self
 
     def coding(self) -> dict[str, Any]:
@@ -52,6 +66,12 @@ class Responses:
         return {"task": self.task, "positive_from": self.positive_from}
 
     def to_frame(self) -> pl.DataFrame:
-        """A long table with the columns `person`, `item` and `response`."""
+        """A long table with the columns `person`, `item` and `response`, and what else each row has."""
         columns = {"person": self.person.to_series(), "item": self.item.to_series()}
-        return pl.DataFrame(columns | {"response": pl.Series(self.response, nan_to_null=True)} | self.extras)
+        columns |= {"response": pl.Series(self.response, nan_to_null=True)} | self.extras
+        if self.weight is not None:
+            columns["weight"] = pl.Series(self.weight)
+        for column in [] if self.context is None else self.context.each:
+            if self.roles.get(column.name) != column.name:  # or else it is there, as the time or the skill
+                columns[free_name(column.name, columns)] = column.cells
+        return pl.DataFrame(columns)

@@ -1,7 +1,7 @@
 """Which column plays which part."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from askwise.data.table import Table
 from askwise.errors import quoted
@@ -42,9 +42,15 @@ def headed(table: Table, keys: set[str]) -> list[int]:
     return [at for at, name in enumerate(table.names) if key(name) in keys]
 
 
+def matching(names: Sequence[str], name: str) -> list[int]:
+    """The headers that are this name, exactly or else in another spelling."""
+    exact = [at for at, own in enumerate(names) if own == name]
+    return exact or [at for at, own in enumerate(names) if key(own) == key(name)]
+
+
 def find_named(table: Table, name: str, flag: str) -> int:
-    """The column that the user named, exactly or else in another spelling."""
-    found = [at for at, own in enumerate(table.names) if own == name] or headed(table, {key(name)})
+    """The column that the user named."""
+    found = matching(table.names, name)
     if not found:
         raise table.error(f"has no column {name!r} for {flag}. Choose among {quoted(table.names, 12)}.")
     if len(found) > 1:
@@ -52,13 +58,17 @@ def find_named(table: Table, name: str, flag: str) -> int:
     return found[0]
 
 
-def find_roles(table: Table, named: Mapping[str, str], wanted: Sequence[str]) -> dict[str, int]:
+def find_roles(
+    table: Table, named: Mapping[str, str], wanted: Sequence[str], context: Container[int] = ()
+) -> dict[str, int]:
     """The column of each wanted role in a long table: the one named, or else the one with a usual header."""
     roles = {role: find_named(table, name, f"--{role}") for role, name in named.items() if role in wanted}
     if len(set(roles.values())) < len(roles):
         raise table.error(f"one column was given two roles among {', '.join(roles)}. Name another for each.")
     for role in (role for role in wanted if role not in roles):
         found = [at for at in headed(table, USUAL[role]) if at not in roles.values()]
+        if role in REQUIRED:  # a column named as context is the last choice
+            found = [at for at in found if at not in context] or found
         if len(found) == 1:
             roles[role] = found[0]
         elif found and role in REQUIRED:

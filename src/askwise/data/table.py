@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 
 from askwise.data.delimited import read_delimited
-from askwise.data.ids import as_id
+from askwise.data.ids import Ids, as_id
 from askwise.errors import InputError, quoted
 from askwise.numerics.arrays import Ints
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,30 @@ class Table:
         for at, name in enumerate(self.names):
             columns[free_name(name, columns)] = self.column(at)
         return pl.DataFrame(columns)
+
+
+def plain_column(table: Table, at: int) -> pl.Series:
+    column = table.column(at)
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        raise table.error(f"holds values of type {column.dtype}. Convert them to text or numbers.", column=at)
+    return column
+
+
+def read_ids(table: Table, column: int, role: str) -> Ids:
+    cells = plain_column(table, column)
+    if (
+        cells.dtype.is_float()
+        and (cells.fill_nan(0).abs() >= 2.0 ** (24 if cells.dtype == pl.Float32 else 53)).any()
+    ):
+        raise table.error(
+            "these ids are too long for a float to tell apart. Load them as text.", column=column
+        )
+    ids = Ids.of(cells)
+    if len(ids.codes) and ids.codes.min() < 0:
+        raise table.error(
+            f"the {role} is empty. Fill it in, or delete the row.", int(ids.codes.argmin()), column
+        )
+    return ids
 
 
 def free_name(name: str, taken: Container[str]) -> str:
@@ -100,6 +125,11 @@ def _from_pandas(frame: Any) -> Table:
         values = index.get_level_values(levels[at]) if at < len(levels) else frame.iloc[:, at - len(levels)]
         if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
             return pl.Series(values.to_numpy())
+        if values.dtype == object and any(issubclass(kind, _LISTS) for kind in set(map(type, values))):
+            lists = [
+                cell if isinstance(cell, _LISTS) else [cell] for cell in values.where(values.notna(), "")
+            ]
+            return pl.Series([list(map(as_id, cell)) for cell in lists], dtype=pl.List(pl.String))
         codes, distinct = values.factorize()  # missing values get the code −1
         return pl.Series([*map(as_id, distinct), None], dtype=pl.String).gather(codes)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import polars as pl
@@ -11,16 +11,17 @@ from askwise.data.ids import factorize
 from askwise.errors import InputError, counted, quoted
 from askwise.numerics.arrays import Bools, Floats, Ints
 
-Task = Literal["binary", "numeric"]
+Task = Literal["binary", "numeric", "ordinal"]
 Blame = Callable[[str, int], InputError]
 """Makes the error for a message about the response at some position."""
 
 _MARKS = dict.fromkeys(["true", "yes", "y", "correct", "right", "pass"], 1.0)
 _MARKS |= dict.fromkeys(["false", "no", "n", "incorrect", "wrong", "fail"], 0.0)
-_NOTHING = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
+NOTHING = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 _CODES = [-9999, -999, -99, -9, 99, 999, 9999]  # what surveys write for "no answer"
-_LARGEST = 1e100  # whose square is still a float
+LARGEST = 1e100  # whose square is still a float
 _STRAY_SHARE = 0.2
+_MOST_LEVELS = 50  # of an ordinal scale
 
 
 class Coding(NamedTuple):
@@ -31,14 +32,14 @@ class Coding(NamedTuple):
     positive_from: float | None
 
     def checked(self) -> "Coding":
-        if self.task not in (None, "binary", "numeric"):
-            raise InputError(f"The task must be binary or numeric, not {self.task!r}.")
+        if self.task not in (None, *get_args(Task)):
+            raise InputError(f"The task must be binary, numeric or ordinal, not {self.task!r}.")
         if self.positive_from is None:
             return self
         if not isinstance(self.positive_from, Real) or not np.isfinite(self.positive_from):
             raise InputError(f"--positive-from must be a number, not {self.positive_from!r}.")
-        if self.task == "numeric":
-            raise InputError("--positive-from makes responses binary, so leave out --task numeric.")
+        if self.task not in (None, "binary"):
+            raise InputError(f"--positive-from makes responses binary, so leave out --task {self.task}.")
         return self._replace(positive_from=float(self.positive_from))
 
 
@@ -48,32 +49,37 @@ class Cells(NamedTuple):
 
 
 def parse(column: pl.Series, missing: Sequence[str]) -> Cells:
-    absent = _numbers(pl.Series(missing, dtype=pl.String))
+    absent = as_numbers(pl.Series(missing, dtype=pl.String))
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         numbers = column.cast(pl.Float64).to_numpy(writable=True)
         numbers[np.isin(numbers, absent)] = np.nan
-        return Cells(numbers, abs(numbers) > _LARGEST)
+        return Cells(numbers, abs(numbers) > LARGEST)
     codes, distinct = factorize(column)
     words = distinct.extend_constant("", 1).str.strip_chars().str.to_lowercase()  # the last is for code −1
-    values = _numbers(words)
-    nothing = words.is_in([*_NOTHING, *map(str.lower, missing)]).to_numpy() | np.isin(values, absent)
+    values = as_numbers(words)
+    nothing = words.is_in([*NOTHING, *map(str.lower, missing)]).to_numpy() | np.isin(values, absent)
     values = np.where(nothing, np.nan, values)
     marks = np.where(nothing, np.nan, words.replace_strict(_MARKS, default=np.nan).to_numpy())
     # Among ratings, a "no" is stray text and not a 0.
     if np.count_nonzero((marks >= 0)[codes]) >= np.count_nonzero((values > 1)[codes]):
         values = np.where(marks >= 0, marks, values)
-    return Cells(values[codes], (~nothing & ~(abs(values) <= _LARGEST))[codes])
+    return Cells(values[codes], (~nothing & ~(abs(values) <= LARGEST))[codes])
 
 
-def _numbers(words: pl.Series) -> Floats:
-    """A comma is a decimal mark where no number has a point, and some number cannot be 1,234 for 1234."""
-    commas = words.filter(words.str.contains(r"^[+-]?\d+,\d+(e[+-]?\d+)?$"))
-    if (
-        not commas.str.contains(r"^[+-]?[1-9]\d{0,2},\d{3}$").all()
-        and not words.str.contains(r"\d\.\d").any()
-    ):
+def as_numbers(words: pl.Series) -> Floats:
+    """NaN for a word that is no number."""
+    if has_decimal_commas(words):
         words = words.str.replace(",", ".", literal=True)
     return words.cast(pl.Float64, strict=False).to_numpy()
+
+
+def has_decimal_commas(words: pl.Series) -> bool:
+    """A comma is a decimal mark where no number has a point, and some number cannot be 1,234 for 1234."""
+    commas = words.filter(words.str.contains(r"^[+-]?\d+,\d+(e[+-]?\d+)?$"))
+    return (
+        not commas.str.contains(r"^[+-]?[1-9]\d{0,2},\d{3}$").all()
+        and not words.str.contains(r"\d\.\d").any()
+    )
 
 
 def not_a_number(cell: object) -> str:
@@ -101,6 +107,17 @@ def decide_task(numbers: Floats, coding: Coding, blame: Blame) -> tuple[Floats, 
 
     if len(codes := _missing_codes(levels)):
         raise refuse(codes, "much smaller responses")
+    if task == "ordinal":
+        odd = ~np.isin(levels, (0, 1))
+        if (~odd).sum() == 2 and odd.any() and _look_like_codes(levels[odd]):
+            raise refuse(levels[odd], "right/wrong answers")
+        if len(levels) == 1 or len(levels) > _MOST_LEVELS:
+            raise blame(
+                f"--task ordinal needs 2 to {_MOST_LEVELS} distinct responses, and from here on there are "
+                f"{len(levels):,}. Use --task numeric.",
+                int(np.isnan(numbers).argmin()),
+            )
+        return numbers, task, None
     if cut is None:
         wrong = -1 if counts[levels == -1].sum() > 4 * counts[levels == 0].sum() else 0
         if (odd := ~np.isin(levels, (wrong, 1))).any():
@@ -126,6 +143,8 @@ def _are_strays(levels: Floats, counts: Ints, odd: Bools) -> bool:
     """Whether the odd values among right and wrong are rare, or look like codes."""
     if (~odd).sum() < 2:
         return False
-    return counts[odd].sum() <= _STRAY_SHARE * counts.sum() or (
-        odd.sum() <= 3 and abs(levels[odd]).min() >= 7
-    )
+    return counts[odd].sum() <= _STRAY_SHARE * counts.sum() or _look_like_codes(levels[odd])
+
+
+def _look_like_codes(odd: Floats) -> bool:
+    return len(odd) <= 3 and abs(odd).min() >= 7

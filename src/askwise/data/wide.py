@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from askwise.data.ids import Ids, Vocabulary
-from askwise.data.long import plain_column, read_ids
 from askwise.data.responses import Responses
 from askwise.data.roles import find_named, key
-from askwise.data.table import Table
+from askwise.data.table import Table, plain_column, read_ids
 from askwise.data.values import Coding, decide_task, not_a_number, parse
 from askwise.data.wide_columns import (
     SUMMARIES,
