@@ -13,8 +13,10 @@ _HOMES = {
     "compare": "evaluation.policies",
     "evaluate": "evaluation.models",
     "load": "models.catalogue",
+    "movielens": "data.movielens",
     "read": "data.reading",
     "read_attributes": "data.attributes",
+    "read_slam": "data.slam",
     "simulate_exam": "evaluation.simulation",
     "write_report": "report.page",
 }
@@ -22,8 +24,10 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from askwise.data.attributes import read_attributes as read_attributes
+    from askwise.data.movielens import movielens as movielens
     from askwise.data.reading import read as read
     from askwise.data.responses import Responses as Responses
+    from askwise.data.slam import read_slam as read_slam
     from askwise.errors import InputError as InputError
     from askwise.evaluation.comparison import Comparison as Comparison
     from askwise.evaluation.models import evaluate as evaluate
