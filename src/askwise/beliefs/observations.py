@@ -17,6 +17,10 @@ class Observation(Protocol):
     offers: ClassVar[frozenset[str]]  # fields of a forecast that only this kind of response has
     even_errors: ClassVar[bool]  # an error in a score costs the same wherever the score lies
 
+    @property
+    def noise(self) -> float:
+        """The variance that an interval adds to that of the score."""
+
     def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """The expected response, and the curvature that `evidence` is expected to find."""
 
@@ -29,7 +33,7 @@ class Observation(Protocol):
         """Refuse a response that cannot have been meant."""
 
 
-def _reach(variance: Floats, level: float) -> Floats:
+def half_width(variance: Floats, level: float) -> Floats:
     return NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variance, dtype=np.float64)
 
 
@@ -59,7 +63,7 @@ class Rating:
 
     def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:
         """For the response."""
-        reach = _reach(variance + self.noise, level)
+        reach = half_width(variance + self.noise, level)
         return self._on_scale(mean - reach), self._on_scale(mean + reach)
 
     def check(self, response: float) -> None:
@@ -77,6 +81,7 @@ class RightWrong:
     positive_from: float | None = None  # where the training ratings were cut in two, if they were
     offers: ClassVar[frozenset[str]] = frozenset({"chance"})
     even_errors: ClassVar[bool] = False
+    noise: ClassVar[float] = 0
 
     def outlook(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         chance, slope = average_sigmoid(mean, variance)
@@ -94,7 +99,7 @@ class RightWrong:
 
     def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:
         """For the probability."""
-        reach = _reach(variance, level)
+        reach = half_width(variance, level)
         return sigmoid(mean - reach), sigmoid(mean + reach)
 
     def check(self, response: float) -> None:

@@ -26,6 +26,12 @@ class Vocabulary:
     def numbered(cls, count: int, prefix: str = "") -> "Vocabulary":
         return cls([f"{prefix}{k + 1}" for k in range(count)])
 
+    @classmethod
+    def of(cls, ids: object) -> "Vocabulary":
+        """From one id, or from several of any type."""
+        several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        return Ids.of(pl.Series([as_id(id) for id in several], dtype=pl.String)).vocabulary
+
     @lazy
     def _codes(self) -> dict[str, int]:
         return {name: code for code, name in enumerate(self.names)}

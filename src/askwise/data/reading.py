@@ -137,12 +137,33 @@ def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -
     return data
 
 
+def as_more(
+    data: Any, usual: Mapping[str, str], context: Sequence[str], task: Task, positive_from: float | None
+) -> Responses:
+    """More answers for a model. So few rows, left to themselves, could be taken for another kind of response."""
+    if isinstance(data, Responses):
+        answers = as_pairs(data, usual, context)
+    else:
+        coding = Coding(task if task == "binary" else "numeric", [], positive_from)
+        answers = read_pairs(load_table(data), {}, usual, context, coding)
+    if answers.positive_from != positive_from:
+        raise InputError(
+            f"{answers.origin}: these responses are not coded as the model's were. "
+            f"Read them with task={task!r} and positive_from={positive_from!r}."
+        )
+    return answers.answered()
+
+
 def read_pairs(
-    table: Table, named: Mapping[str, str], usual: Mapping[str, str], context: Sequence[str] = ()
+    table: Table,
+    named: Mapping[str, str],
+    usual: Mapping[str, str],
+    context: Sequence[str] = (),
+    coding: Coding | None = None,
 ) -> Responses:
     """Who, what and the context of a long table. A header in `usual` serves for a role not named."""
     known = {role: name for role, name in usual.items() if name in table.names and name not in named.values()}
-    return read_long(table, known | dict(named), None, context)
+    return read_long(table, known | dict(named), coding, context)
 
 
 def listed(names: Names) -> list[str]:

@@ -22,6 +22,7 @@ from askwise.policies.contract import Policy
 USUAL_POLICIES = {
     "binary": ["easiest", "half", "entropy", "precise", "gentle"],
     "numeric": ["variance", "entropy", "precise"],
+    "ordinal": ["variance", "entropy", "precise"],
 }
 MOST_QUESTIONS = 1000
 _USUAL_QUESTIONS = 20

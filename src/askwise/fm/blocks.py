@@ -8,6 +8,7 @@ where the partner c stands for the rest of the row. Beside a single other featur
 Blocks are therefore kept as the first two moments of (w, 1, v), ready to be summed as partners.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -62,6 +63,22 @@ class Blocks:
         spread = covariance[..., inner[rows], inner[columns]] * ((rows != 1) & (columns != 1))
         return cls(rank, as_table(first), as_table(first[:, rows] * first[:, columns] + spread))
 
+    @classmethod
+    def independent(cls, mean: Floats, variances: Floats | float = 0.0) -> "Blocks":
+        """From θ ~ N(mean, diag(variances)), or from points."""
+        blocks = cls.of(mean, np.zeros((mean.shape[1],) * 2, np.float32))
+        inner = swap(blocks.rank)[1:]
+        blocks.second[:, positions(blocks.rank + 2)[inner, inner]] += variances
+        return blocks
+
+    @classmethod
+    def joined(cls, parts: Sequence["Blocks"]) -> "Blocks":
+        """A copy of each part in turn."""
+        blocks, start = cls.zeros(sum(map(len, parts)), parts[0].rank), 0
+        for part in parts:
+            blocks[start : (start := start + len(part))] = part
+        return blocks
+
     @staticmethod
     def bytes_each(rank: int) -> int:
         return 4 * (padded(rank + 2) + padded((rank + 2) * (rank + 3) // 2))
@@ -72,6 +89,20 @@ class Blocks:
     def __getitem__(self, features: slice | Ints) -> "Blocks":
         return Blocks(self.rank, self.first[features], self.second[features])
 
+    def __setitem__(self, features: slice | Ints, blocks: "Blocks") -> None:
+        self.first[features], self.second[features] = blocks.first, blocks.second
+
+    def average(self) -> "Blocks":
+        """One block with the moments of a feature that is drawn from these."""
+        first, second = (table.mean(0, np.float64, keepdims=True) for table in (self.first, self.second))
+        return Blocks(self.rank, as_table(first), as_table(second))
+
+    def variances(self) -> Floats:
+        inner = swap(self.rank)[1:]
+        return np.maximum(
+            self.second[:, positions(self.rank + 2)[inner, inner]] - self.first[:, inner] ** 2, 0
+        )
+
     def mean(self) -> Floats:
         return self.first[:, swap(self.rank)[1:]].astype(np.float64)
 
@@ -79,11 +110,22 @@ class Blocks:
         mean, inner = self.mean(), swap(self.rank)[1:]
         return unpack(self.second, self.rank + 2)[:, inner][:, :, inner] - mean[:, :, None] * mean[:, None]
 
-    def scores(self, starts: Ints, index: Ints, partners: "Blocks") -> tuple[Floats, Floats]:
-        """Mean and variance of the score of each block k with partners[index[starts[k]:starts[k + 1]]]."""
+    def swapped_first(self) -> Floats:
+        """E[(1, θ)], whose dot product with a partner's `first` is the mean of their score."""
+        return self.first[:, swap(self.rank)]
+
+    def swapped_second(self) -> Floats:
+        """Its dot product with a partner's `second` is the mean square of their score."""
         order, counted = _flip(self.rank)
-        own = as_table(self.first[:, swap(self.rank)]), as_table(self.second.take(order, axis=1) * counted)
-        mean = paired_dots(starts, index, own[0], partners.first)
-        variance = paired_dots(starts, index, own[1], partners.second)
+        return self.second.take(order, axis=1) * counted
+
+    def scores(
+        self, starts: Ints, index: Ints, partners: "Blocks", certain: bool = False
+    ) -> tuple[Floats, Floats]:
+        """Mean and variance of the score of each block k with partners[index[starts[k]:starts[k + 1]]]."""
+        mean = paired_dots(starts, index, as_table(self.swapped_first()), partners.first)
+        if certain:
+            return mean, np.zeros_like(mean)
+        variance = paired_dots(starts, index, as_table(self.swapped_second()), partners.second)
         variance -= mean * mean
         return mean, np.maximum(variance, 1e-7, out=variance)  # rounding can take it below zero

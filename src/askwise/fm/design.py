@@ -1,76 +1,84 @@
-"""The rows of a training set, arranged so that each block can sum over its own."""
+"""The rows of a training set, as inference sees them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from askwise.fm.solve import Sums
+from askwise.fm.blocks import Blocks
+from askwise.fm.likelihoods import Likelihood, Random
+from askwise.fm.prior import Family
+from askwise.fm.solve import Keep, Sums
 from askwise.fm.state import State
 from askwise.numerics.arrays import Floats, Ints
-from askwise.numerics.sparse import sort_by_group, weighted_sums
-from askwise.numerics.threads import Map, split
+from askwise.numerics.matrix import Matrix
 
-_CHUNK = 200_000  # rows in one piece of work: about a millisecond
-_SOLVE_COST = 80  # solving a block takes as long as summing this many rows
+Piece = slice | Ints
+"""Some features of a group, numbered within it: one piece of work."""
+
+SOLVE_COST = 80  # solving a block takes as long as summing this many rows
+
+
+class Examples(NamedTuple):
+    matrix: Matrix  # (rows, features)
+    response: Floats
+    weight: Floats
+    offset: Floats  # added to each row's score. A softmax changes it in place between passes
+
+    @classmethod
+    def of(cls, matrix: Matrix, response: Floats, weight: Floats | None = None) -> "Examples":
+        weight = np.ones(len(matrix)) if weight is None else weight
+        return cls(matrix, *(np.array(v, np.float32) for v in (response, weight, np.zeros(len(matrix)))))
+
+    def take(self, rows: Ints) -> "Examples":
+        return Examples(self.matrix[rows], self.response[rows], self.weight[rows], self.offset[rows])
+
+    def follow(self, whole: "Examples", rows: Ints) -> "Examples":
+        """Bring up to date the offsets of rows that were taken from `whole`."""
+        if whole.offset[rows[0]] or self.offset[0]:
+            self.offset[:] = whole.offset[rows]
+        return self
 
 
 class Group(NamedTuple):
-    """Features that share a prior but no row, so that they can all be updated at once."""
+    """Features that share a prior."""
 
-    counts: Ints  # the number of rows of each feature
-    covariates: Floats  # (features, covariates): what sets each feature's prior mean
-    chunks: list[slice]
+    features: slice
+    family: Family
+    levels: list[list[Piece]]  # the features of one level share no row, so its pieces can run at once
 
-    @classmethod
-    def of(cls, counts: Ints) -> "Group":
-        # How often a feature occurs says much about it when it occurs rarely: obscure films are worse.
-        popularity = np.log1p(counts)
-        covariates = np.column_stack([np.ones(len(counts)), popularity - popularity.mean()])
-        return cls(counts, covariates, split(counts + _SOLVE_COST, _CHUNK))
+
+class Step(NamedTuple):
+    """How one sweep goes."""
+
+    keep: Keep = Keep.FULL
+    relaxation: float = 1.0  # each mean goes this many times the way to its best value
+    learn: bool = True  # the priors and the likelihood too
+    seed: tuple[int, ...] = ()  # if given, everything is drawn from its conditional posterior
+    earlier: Sums | None = None  # for each feature, what rows that are no longer at hand add to its sums
+    only: int | None = None  # the one group to update
+
+    def rng(self, *place: int) -> Random | None:
+        """Each piece of work has its own, so that the number of threads makes no difference."""
+        return np.random.default_rng([*self.seed, len(place), *place]) if self.seed else None
 
 
 class Design(Protocol):
-    """Any sparse features, in groups. Inference sees the rows through `sums` alone."""
+    """Any sparse features, in groups. Block methods see the rows through `sums` alone."""
 
-    rows: int
+    rows: float  # their total weight
     groups: list[Group]
 
-    def sums(self, group: int, features: slice, state: State) -> Sums:
+    @property
+    def examples(self) -> Examples: ...
+
+    def begin(self, state: State, step: Step) -> Likelihood:
+        """Get ready for a sweep, and give the likelihood that it is to use."""
+
+    def sums(self, group: int, piece: Piece, state: State, rng: Random | None) -> Sums:
         """The sums over the rows of some features of one group."""
 
+    def moved(self, group: int, piece: Piece, blocks: Blocks) -> None:
+        """Hear of the new posteriors of those features."""
 
-class Pairs:
-    """Rows with one feature from each of two groups; every feature has a row.
-
-    A row's partner is then a single block, so the sums are a sparse-times-dense product.
-    """
-
-    def __init__(self, features: Sequence[Ints], sizes: Sequence[int], response: Floats, apply: Map) -> None:
-        def arrange(group: int) -> tuple[Ints, Ints, Floats, Group]:
-            starts, index, values = sort_by_group(
-                features[group], sizes[group], features[1 - group], response
-            )
-            return starts, index, values, Group.of(np.diff(starts))
-
-        self.rows = len(response)
-        self.starts, self.index, self.response, self.groups = map(
-            list, zip(*apply(arrange, (0, 1)), strict=True)
-        )
-
-    def pattern(self, group: int, features: slice) -> tuple[Ints, Ints, slice]:
-        """The sparse pattern from some features to their partners, and where their rows lie."""
-        starts = self.starts[group][features.start : features.stop + 1]
-        rows = slice(starts[0], starts[-1])
-        return starts - starts[0], self.index[group][rows], rows
-
-    def sums(self, group: int, features: slice, state: State) -> Sums:
-        starts, index, rows = self.pattern(group, features)
-        own, partners = state.blocks[group][features], state.blocks[1 - group]
-        curvature, target = state.likelihood.sites(
-            self.response[group][rows], lambda: own.scores(starts, index, partners)
-        )
-        return Sums(
-            weighted_sums(starts, index, target, partners.first),
-            weighted_sums(starts, index, curvature, partners.second),
-        )
+    def end(self, likelihood: Likelihood, misfit: float, rng: Random | None) -> Likelihood:
+        """The likelihood once a group is solved, given the total of its `Outcome.misfit`."""

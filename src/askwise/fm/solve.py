@@ -4,11 +4,13 @@ The kernels hold one block in each lane of a tile, so that scalar algebra solves
 at any rank. Index 0 of their vectors and packed matrices belongs to the constant in (1, w, v).
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from askwise.fm.blocks import Blocks, swap
+from askwise.fm.likelihoods import Random
 from askwise.numerics.arrays import TILE, Floats, Ints, new_table, positions
 from askwise.numerics.jit import jit
 from askwise.numerics.lanes import load, store
@@ -34,13 +36,24 @@ class Outcome(NamedTuple):
     second: Floats  # Σ E[θ θᵀ]
 
 
+class Keep(IntEnum):
+    """The covariance that a block is given."""
+
+    FULL = 0  # A⁻¹
+    DIAGONAL = 1  # 1 / diag(A)
+    POINT = 2  # none
+
+
 class Stride(NamedTuple):
     relaxation: float  # each mean goes this many times the way to A⁻¹b,
     reach: float  # but no further than this distance
+    keep: int = Keep.FULL.value
 
 
-def solve(sums: Sums, precision: Floats, shift: Floats, stride: Stride, blocks: Blocks) -> Outcome:
-    """Move `blocks` to N(A⁻¹b, A⁻¹), in place.
+def solve(
+    sums: Sums, precision: Floats, shift: Floats, stride: Stride, blocks: Blocks, rng: Random | None = None
+) -> Outcome:
+    """Move `blocks` to N(A⁻¹b, A⁻¹), or with `rng` to a draw from it, in place.
 
     With c = (g, z), the prior's `precision` Λ, and each block's `shift` Λν,
 
@@ -49,8 +62,11 @@ def solve(sums: Sums, precision: Floats, shift: Floats, stride: Stride, blocks: 
     size, packed = blocks.rank + 2, sums.second.shape[1]
     at, swapped, totals = positions(size), swap(blocks.rank), np.zeros(packed + 2)
     prior = precision.astype(np.float32), shift.astype(np.float32)
-    scratch = new_table(3 * packed, TILE).reshape(3, -1, TILE), new_table(5 * size, TILE).reshape(5, -1, TILE)
-    _solve(*sums, *prior, stride, blocks.first, blocks.second, at, swapped, *scratch, totals)
+    scratch = new_table(3 * packed, TILE).reshape(3, -1, TILE), new_table(6 * size, TILE).reshape(6, -1, TILE)
+    noise = np.empty((0, size), np.float32)
+    if rng:  # Adler's over-relaxation: with this much noise, any relaxation below 2 keeps the distribution
+        noise = rng.standard_normal((len(blocks), size), np.float32) * (2 / stride.relaxation - 1) ** 0.5
+    _solve(*sums, *prior, noise, stride, blocks.first, blocks.second, at, swapped, *scratch, totals)
     return Outcome(totals[-2], totals[-1], totals[at[swapped[1:]][:, swapped[1:]]])
 
 
@@ -60,6 +76,7 @@ def _solve(
     curvatures: Floats,
     precision: Floats,
     shift: Floats,
+    noise: Floats,
     stride: Stride,
     first: Floats,
     second: Floats,
@@ -88,7 +105,9 @@ def _solve(
                 slope -= entry * load(mean, j, 0)
                 store(covariance, at[i, j], 0, entry * _RIDGE if i == j else entry)
             store(gradient, i, 0, slope)
-        _invert(covariance, at, spare)
+        if len(noise):
+            _to_lanes(noise, start, count, vectors[5])
+        _invert(covariance, at, spare, vectors[5, : len(at) * (len(noise) > 0)], gradient)
         moved = length = misfit = load(mean, 0, 0) * 0
         for i in range(1, len(at)):
             step = load(covariance, at[i, 1], 0) * load(gradient, 1, 0)
@@ -103,6 +122,11 @@ def _solve(
         for i in range(1, len(at)):
             store(mean, i, 0, load(mean, i, 0) + load(spare, 0, 0) * load(spare, i, 0))
 
+        if stride.keep != Keep.FULL:
+            covariance[:] = 0
+        if stride.keep == Keep.DIAGONAL:
+            for i in range(1, len(at)):
+                store(covariance, at[i, i], 0, 1 / (load(curvature, at[i, i], 0) + precision[i - 1, i - 1]))
         for i in range(len(at)):
             misfit -= 2 * load(pull, i, 0) * load(mean, i, 0)
             for j in range(i + 1):
@@ -122,13 +146,21 @@ def _solve(
 
 
 @jit
-def _invert(matrix: Floats, at: Ints, column: Floats) -> None:
-    """Invert in place from index 1 on, with the sweep operator, which leaves −A⁻¹."""
+def _invert(matrix: Floats, at: Ints, column: Floats, noise: Floats, gradient: Floats) -> None:
+    """Invert in place from index 1 on, with the sweep operator, which leaves −A⁻¹.
+
+    It meets the columns of A's Cholesky factor on the way, which turn any `noise` into N(0, A) on the gradient.
+    """
     size = len(at)
     for pivot in range(1, size):
         for i in range(1, size):
             store(column, i, 0, load(matrix, at[i, pivot], 0))
         reciprocal = 1 / load(column, pivot, 0)
+        if len(noise):
+            for lane in range(TILE):
+                noise[pivot, lane] /= np.sqrt(column[pivot, lane])
+            for i in range(pivot, size):
+                store(gradient, i, 0, load(gradient, i, 0) + load(column, i, 0) * load(noise, pivot, 0))
         for i in range(1, size):
             scaled, row = load(column, i, 0) * reciprocal, at[i, 0]
             for j in range(1, i + 1):

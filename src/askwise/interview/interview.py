@@ -37,7 +37,7 @@ class Interview:
         A name such as "precise" or "target:0.7". By default "gentle" for right/wrong answers, and
         "precise" for ratings.
     items
-        Those that may be asked, each once. By default the model's whole bank.
+        Those that may be asked, each once. By default all that someone answered in training.
     seed
         Fixes the draws. Leave it out for real people, or they all get the same "random" questions.
     questions
@@ -72,9 +72,7 @@ class Interview:
         self._model = copy.copy(model)  # so that a refit cannot renumber the items under way
         self._policy, belief = make_policy(policy or DEFAULT[model.task]), model.start()
         self._policy.check(belief)
-        candidates = (
-            np.arange(len(model.items), dtype=np.int32) if items is None else np.unique(self._find(items))
-        )
+        candidates = model.askable if items is None else np.unique(self._find(items))
         if not len(candidates):
             raise InputError("An interview needs at least one item. Leave out `items` to use the whole bank.")
         self._sitting = Sitting(belief, candidates[None], np.ones((1, len(candidates)), bool))

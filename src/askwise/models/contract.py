@@ -11,6 +11,7 @@ from askwise.beliefs.contract import Belief
 from askwise.data.ids import Vocabulary
 from askwise.data.values import Task
 from askwise.models.file import Contents, write_model
+from askwise.numerics.arrays import Ints
 
 Progress = Callable[[float], None]
 """Hears how much of the work is done, from 0 to 1."""
@@ -57,6 +58,16 @@ class Model(ABC):
     @abstractmethod
     def items(self) -> Vocabulary:
         """The bank, in the order that beliefs number it."""
+
+    @property
+    @abstractmethod
+    def askable(self) -> Ints:
+        """The items that an interview chooses among by default."""
+
+    @property
+    @abstractmethod
+    def context(self) -> list[str]:
+        """The headers that a table to predict needs, beside the person and the item."""
 
     @property
     @abstractmethod

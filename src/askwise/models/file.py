@@ -11,16 +11,16 @@ import numpy as np
 
 from askwise.data.writing import check_not_table, replacing
 from askwise.errors import InputError
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, Ints
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = "askwise.json"
 Loaded = TypeVar("Loaded")
 
 
 class Contents(NamedTuple):
     facts: dict[str, Any]  # JSON values
-    arrays: dict[str, Floats]
+    arrays: dict[str, Any]
 
     def array(self, name: str, shape: tuple[int, ...]) -> Floats:
         """Compiled code checks no bounds, so an array must be exactly as expected."""
@@ -28,6 +28,13 @@ class Contents(NamedTuple):
         if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
             raise ValueError(name)
         return array
+
+    def codes(self, name: str, size: int) -> Ints:
+        """Whole numbers from 0 to size − 1."""
+        array = self.arrays[name]
+        if array.ndim != 1 or array.dtype.kind != "u" or array.max(initial=0) >= size:
+            raise ValueError(name)
+        return array.astype(np.int32)
 
 
 def write_model(path: str | os.PathLike[str], kind: str, contents: Contents) -> None:
@@ -57,7 +64,8 @@ def read_model(path: str | os.PathLike[str], builders: Mapping[str, Callable[[Co
             for name in set(archive.namelist()) - {_HEADER}:
                 with archive.open(name) as member:
                     arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
-        return builders[header["kind"]](Contents(header["facts"], arrays))
+        facts = _from_format_1(header["facts"]) if header["format"] == 1 else header["facts"]
+        return builders[header["kind"]](Contents(facts, arrays))
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -67,3 +75,14 @@ def read_model(path: str | os.PathLike[str], builders: Mapping[str, Callable[[Co
             f"{path}: is not an askwise model, or is cut short or damaged. "
             "Copy it again, or make one with askwise fit."
         ) from error
+
+
+def _from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
+    """It had only variational factorizations of people and items."""
+    return facts | {
+        "settings": {"rank": facts["rank"], "seed": facts["seed"]},
+        "inference": "variational",
+        "report": {"sweeps": facts["sweeps"]},
+        "link": None,
+        "encodings": {},
+    }

@@ -12,9 +12,10 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Numba's cache misses edits to callees in other files. Kernels call across files only into this
-# folder, so its checksum goes into the name that each kernel is cached under.
-_CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+# Numba's cache misses edits to callees in other files. Kernels call across files only into these,
+# so their checksum goes into the name that each kernel is cached under.
+_CALLEES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "fm" / "scores.py"]
+_CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _CALLEES))
 
 
 def jit(function: Function) -> Function:
@@ -34,6 +35,11 @@ def jit(function: Function) -> Function:
 
     kernel.add_overload = add_and_announce
     return cast(Function, kernel)
+
+
+def inlined(function: Function) -> Function:
+    """Part of a kernel, for a call that would otherwise cost as much as its work."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 @cache

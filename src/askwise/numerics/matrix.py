@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askwise.numerics.arrays import Floats, Ints, as_table
+from askwise.numerics.arrays import Bools, Floats, Ints, as_table
 from askwise.numerics.jit import jit
 from askwise.numerics.sparse import sort_by_group, weighted_sums
+
+Entries = tuple[Ints, Ints, Floats]
+"""A `Matrix`, as compiled code takes it."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,14 @@ class Matrix:
             width += part.width
         return cls(starts, index, values, width)
 
+    @property
+    def entries(self) -> Entries:
+        return self.starts, self.index, self.values
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.width
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -73,9 +84,29 @@ class Matrix:
         """The number of entries in each row."""
         return np.diff(self.starts)
 
+    def scattered(self, kept: Bools) -> "Matrix":
+        """With its rows where `kept` is true, and empty rows between them."""
+        counts = np.zeros(len(kept), np.int64)
+        counts[kept] = self.counts()
+        return Matrix.of(counts, self.index, self.values, self.width)
+
+    def compact(self) -> tuple["Matrix", Ints]:
+        """Without the empty columns, in order; and the columns that are left."""
+        used, index = (
+            np.unique(self.index, return_inverse=True) if self.width > 8 * len(self.index) else _used(self)
+        )
+        return Matrix(self.starts, index.astype(np.int32, copy=False), self.values, len(used)), used
+
     def transposed(self) -> "Matrix":
         rows = np.repeat(np.arange(len(self), dtype=np.int32), self.counts())
         return Matrix(*sort_by_group(self.index, self.width, rows, self.values), len(self))
+
+
+def _used(matrix: Matrix) -> tuple[Ints, Ints]:
+    """As `np.unique`, in linear time."""
+    present = np.zeros(matrix.width, bool)
+    present[matrix.index] = True
+    return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1).take(matrix.index)
 
 
 @jit

@@ -16,7 +16,7 @@ POLICIES: dict[str, Callable[..., Policy]] = {
     "precise": information.precise,
     "gentle": information.gentle,
 }
-DEFAULT = {"binary": "gentle", "numeric": "precise"}
+DEFAULT = {"binary": "gentle", "numeric": "precise", "ordinal": "precise"}
 
 
 def make_policy(name: str) -> Policy:

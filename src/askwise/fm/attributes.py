@@ -1,0 +1,105 @@
+"""Attributes of people or items. They set each block's prior mean, which costs nothing per row.
+
+With the attributes x in parts, θ ~ N(x B, Σ), and each part's coefficients have a prior N(0, Σ / λ) with a learned
+strength λ. A block's rows measure x B with the reliability ρ = 1 − Var θ / Σ, so a Newton step on B is a weighted
+ridge regression for each factor. Conjugate gradients solve all factors at once, one in each lane.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from askwise.fm.likelihoods import Random
+from askwise.fm.pairs import Side
+from askwise.fm.prior import IMAGINED, Members, Prior, covariance_of, trend
+from askwise.numerics.arrays import Floats
+from askwise.numerics.matrix import Matrix
+
+_STEPS, _STEPS_TO_DRAW = 6, 20  # of conjugate gradients; each sweep goes on from the last
+_LEAST_RELIABILITY = 0.1  # damps the steps, since ρ leaves out the covariances between factors
+_STRENGTHS = 1e-2, 1e4
+
+
+def implicit_feedback(side: Side, width: int) -> Matrix:
+    """As attributes, the distinct partners of each feature: 1/√n for each of n."""
+    pairs = np.unique(np.repeat(np.arange(len(side.counts)), side.counts) * width + side.index)
+    counts = np.bincount(pairs // width)
+    return Matrix.of(counts, pairs % width, np.repeat(counts**-0.5, counts), width)
+
+
+class Attributes:
+    """A `Family` for one fit: it keeps the strengths from one sweep to the next."""
+
+    def __init__(self, counts: Floats, parts: Sequence[Matrix], seed: int) -> None:
+        parts = [Matrix.dense(trend(counts)), *parts]
+        self.covariates = Matrix.beside(parts)
+        self._columns = columns = self.covariates.transposed()
+        self._squares = Matrix(columns.starts, columns.index, columns.values**2, columns.width)
+        self._part = np.repeat(np.arange(len(parts)), [part.width for part in parts])
+        self._strengths = np.full((len(parts), 2), 10.0)  # for the bias, and for the factors
+        self._seed, self._probed = seed, np.zeros((), np.float32)
+
+    @staticmethod
+    def of_parts(prior: Prior) -> Floats:
+        """The coefficients of the parts that were given."""
+        return prior.coefficients[2:]
+
+    def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
+        x, size = self.covariates, len(prior.covariance)
+        ridge = self._strengths[self._part][:, np.minimum(np.arange(size), 1)].astype(np.float32)
+        ridge[:2] = [[1e-3], [IMAGINED]]  # the trend, as in `Population`
+        reliability = np.clip(1 - members.variances() / np.diag(prior.covariance), 0, 1).astype(np.float32)
+        residual, pull = members.mean - x @ prior.coefficients, ridge * prior.coefficients
+        if rng:  # a regression on perturbed targets is a draw from the posterior
+            root = np.linalg.cholesky(prior.covariance).T
+            residual += rng.standard_normal(residual.shape) @ root
+            pull += np.sqrt(ridge) * (rng.standard_normal(pull.shape) @ root)
+        weights = np.maximum(reliability, _LEAST_RELIABILITY)
+        step = self._solve(weights, ridge, self._columns @ residual - pull, _STEPS_TO_DRAW if rng else _STEPS)
+        coefficients = prior.coefficients + step
+        if not rng:
+            self._learn_strengths(reliability, ridge, coefficients**2 / np.diag(prior.covariance))
+            # The blocks will follow their prior means as far as their rows let them.
+            residual = residual - (x @ step) * reliability
+        else:
+            residual = members.mean - x @ coefficients
+        mean, scaled = members.mean.astype(float), np.sqrt(ridge) * coefficients
+        scatter = members.second - mean.T @ mean + residual.T.astype(float) @ residual + scaled.T @ scaled
+        if rng:  # the coefficients are as many more observations of Σ
+            members = members._replace(mean=np.empty((len(mean) + len(scaled), 0)))
+        return Prior(coefficients, covariance_of(scatter, members, rng))
+
+    def _learn_strengths(self, reliability: Floats, ridge: Floats, squares: Floats) -> None:
+        """MacKay's rule: λ = the number of coefficients that the data determines / their sum of squares."""
+        probe = np.random.default_rng(self._seed).choice(np.float32([-1, 1]), ridge.shape)
+        # Hutchinson's estimate of the diagonal of (Xᵀ ρ X + λ)⁻¹ Xᵀ ρ X
+        self._probed = self._probed + np.zeros_like(probe)
+        gap = (
+            self._columns @ (reliability * (self.covariates @ (probe - self._probed))) - ridge * self._probed
+        )
+        self._probed += self._solve(reliability, ridge, gap, _STEPS)
+
+        def by_part(values: Floats) -> Floats:
+            sums = values[:, 0], values[:, 1:].sum(axis=1)
+            return np.column_stack([np.bincount(self._part, own, len(self._strengths)) for own in sums])
+
+        wanted = np.maximum(by_part(probe * self._probed), 1e-3) / (by_part(squares) + 1e-9)
+        self._strengths = np.clip(wanted, self._strengths / 3, self._strengths * 3).clip(*_STRENGTHS)
+
+    def _solve(self, weights: Floats, ridge: Floats, gap: Floats, steps: int) -> Floats:
+        """Approach (Xᵀ diag(weights) X + ridge)⁻¹ gap, each column with its own weights."""
+
+        def dots(left: Floats, right: Floats) -> Floats:
+            return np.einsum("pd,pd->d", left, right) + np.float32(1e-30)
+
+        gap, diagonal = gap.astype(np.float32), self._squares @ weights + ridge
+        solution, direction = np.zeros_like(gap), gap / diagonal
+        size = dots(gap, direction)
+        for _ in range(steps):
+            image = self._columns @ (weights * (self.covariates @ direction)) + ridge * direction
+            length = size / dots(direction, image)
+            solution += length * direction
+            gap -= length * image
+            size, before = dots(gap, scaled := gap / diagonal), size
+            direction = scaled + size / before * direction
+        return solution

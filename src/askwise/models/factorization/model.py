@@ -1,0 +1,224 @@
+"""The class that users hold."""
+
+import copy
+import inspect
+from collections.abc import Iterable
+from typing import Any, Self, cast
+
+import numpy as np
+import polars as pl
+
+from askwise.beliefs.gaussian import GaussianBelief
+from askwise.beliefs.observations import Rating, RightWrong
+from askwise.data.ids import Vocabulary
+from askwise.data.reading import as_more, as_pairs, as_responses
+from askwise.data.responses import Responses
+from askwise.data.values import Task
+from askwise.errors import InputError
+from askwise.fm.methods import check_updatable
+from askwise.fm.settings import Settings
+from askwise.models.contract import Model, Progress, quiet
+from askwise.models.factorization.fitted import Fitted
+from askwise.models.factorization.outcomes import task_and_link
+from askwise.models.factorization.predicting import predict
+from askwise.models.factorization.recommending import recommend
+from askwise.models.factorization.training import Recipe, train
+from askwise.models.factorization.updating import absorb
+from askwise.models.file import Contents
+from askwise.numerics.arrays import Ints
+from askwise.numerics.threads import workers
+
+
+class Factorization(Model):
+    """A Bayesian factorization machine: score = person's bias + item's bias + ⟨their factors⟩.
+
+    It learns its priors and its noise from the answers, and stops by itself. It uses any context, attributes
+    and weights that `askwise.read` was given.
+
+    Parameters
+    ----------
+    rank
+        The most factors that it may use; those that the answers do not support shrink to nothing.
+        Rank 0 has biases only.
+    seed
+        The same seed gives the same model, on any number of threads.
+    threads
+        All cores by default.
+    inference
+        "variational", "sgvb", "mcmc", "mean-field", "online" or "sgd".
+    link
+        "logit" (the default) or "probit", for right/wrong answers.
+    implicit
+        Also learn from which items each person answered at all.
+    sweeps
+        Passes over the answers; for mcmc, the number of draws. By default each method chooses.
+    batch_size, samples, learning_rate, l2, iterate
+        For the methods that have them: see docs/inference.md.
+
+    Examples
+    --------
+    >>> import askwise
+    >>> exam = askwise.simulate_exam(people=300, items=30, seed=0)
+    >>> model = askwise.Factorization().fit(exam)
+    >>> model.predict(exam).columns
+    ['prediction', 'lower', 'upper']
+    """
+
+    kind = "factorization"
+
+    def __init__(
+        self,
+        rank: int = 15,
+        seed: int = 0,
+        threads: int | None = None,
+        *,
+        inference: str = "variational",
+        link: str | None = None,
+        implicit: bool = False,
+        sweeps: int | None = None,
+        batch_size: int | None = None,
+        samples: int | None = None,
+        learning_rate: float | None = None,
+        l2: float | None = None,
+        iterate: str | None = None,
+    ) -> None:
+        self.rank, self.seed, self.threads = rank, seed, threads
+        self.inference, self.link, self.implicit, self.sweeps = inference, link, implicit, sweeps
+        self.batch_size, self.samples, self.learning_rate = batch_size, samples, learning_rate
+        self.l2, self.iterate = l2, iterate
+        self._learned: Fitted | None = None
+
+    def __repr__(self) -> str:
+        return f"Factorization({', '.join(f'{key}={value!r}' for key, value in self._chosen().items())})"
+
+    def _chosen(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        parameters = inspect.signature(Factorization).parameters.items()
+        values = {key: getattr(self, key) for key, own in parameters if getattr(self, key) != own.default}
+        return {
+            key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()
+        }
+
+    @property
+    def _fitted(self) -> Fitted:
+        if self._learned is None:
+            raise InputError("This model is not fitted yet. Call fit first.")
+        return self._learned
+
+    def fit(self, data: Any, progress: Progress = quiet) -> Self:
+        recipe = Recipe(self.rank, self.inference, self.link, self.implicit, Settings.of(self, self.seed))
+        with workers(self.threads) as apply:
+            self._learned = train(as_responses(data).answered(), recipe, apply, progress)
+        return self
+
+    def partial_fit(self, data: Any) -> Self:
+        """Add answers that the model has not seen, with any new people and items. The first call is `fit`.
+
+        The priors and the noise stay as they are, so fit again once the answers have about doubled.
+        """
+        if self._learned is None:
+            return self.fit(data)
+        check_updatable(self._fitted.inference)
+        return self._absorb(data, people_only=False)
+
+    def fold_in(self, data: Any) -> Self:
+        """A copy of the model that also knows the new people who gave these answers. Nobody else changes."""
+        return copy.copy(self)._absorb(data, people_only=True)
+
+    def _absorb(self, data: Any, people_only: bool) -> Self:
+        outcome = self._fitted.outcome
+        cut = outcome.positive_from if isinstance(outcome, RightWrong) else None
+        answers: Responses = as_more(data, self.roles, self.context, self.task, cut)
+        with workers(self.threads) as apply:
+            self._learned = absorb(self._fitted, answers, people_only, apply)
+        return self
+
+    def predict(self, data: Any, level: float = 0.9) -> pl.DataFrame:
+        """`prediction`, `lower` and `upper` for each row, in order. No response column is needed.
+
+        The interval holds the response with probability `level`; for right/wrong answers, it holds the
+        chance of a right one. An ordinal model adds each level's probability. A person or item not seen in
+        training is predicted from its attributes, or else drawn from the population.
+        """
+        _check_level(level)
+        with workers(self.threads) as apply:
+            return predict(self._fitted, as_pairs(data, self.roles, self.context), level, apply)
+
+    def recommend(
+        self,
+        people: Iterable[object] | None = None,
+        top: int = 10,
+        by: str = "mean",
+        level: float = 0.9,
+        seen: bool = False,
+    ) -> pl.DataFrame:
+        """Each person's `top` items, best first: `person`, `rank`, `item`, and the columns of `predict`.
+
+        Parameters
+        ----------
+        people
+            By default everyone that the model knows.
+        by
+            "mean", or a bound of the interval at `level`: "lower" for safe choices, "upper" to explore.
+        seen
+            Whether to include the items that the person has answered.
+        """
+        _check_level(level)
+        with workers(self.threads) as apply:
+            return recommend(self._fitted, people, top, by, level, seen, apply)
+
+    def start(self, people: int = 1) -> GaussianBelief:
+        newcomer = self._fitted.people.newcomer
+        belief = GaussianBelief(self._fitted.bank, newcomer.mean(), newcomer.covariance())
+        return belief.select(np.zeros(people, int))
+
+    def check_response(self, response: float) -> None:
+        self._fitted.outcome.check(response)
+
+    @property
+    def items(self) -> Vocabulary:
+        return self._fitted.items.ids
+
+    @property
+    def askable(self) -> Ints:
+        return np.flatnonzero(self._fitted.items.counts).astype(np.int32)
+
+    @property
+    def context(self) -> list[str]:
+        return self._fitted.context.encoding.names if self._fitted.context else []
+
+    @property
+    def task(self) -> Task:
+        return cast(Task, task_and_link(self._fitted.outcome)[0])
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return self._fitted.roles
+
+    def summary(self) -> dict[str, Any]:
+        fitted, scale = self._fitted, self._fitted.outcome
+        return {
+            "task": self.task,
+            "answers": len(fitted.seen[0]) if fitted.seen else int(fitted.items.counts.sum()),
+            "people": int(np.count_nonzero(fitted.people.counts)),
+            "items": len(self.askable),
+            "rank": fitted.items.blocks.rank,
+            "inference": fitted.inference,
+            **fitted.report,
+        } | ({"noise": scale.unit * scale.noise**0.5} if isinstance(scale, Rating) else {})
+
+    def contents(self) -> Contents:
+        facts, arrays = self._fitted.contents()
+        settings = {key: value for key, value in self._chosen().items() if key != "threads"}
+        return Contents({"settings": settings} | facts, arrays)
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        model = cls(**contents.facts["settings"])
+        model._learned = Fitted.from_contents(contents)
+        return model
+
+
+def _check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise InputError(f"The level must lie between 0 and 1, as 0.9 does, not {level!r}.")
