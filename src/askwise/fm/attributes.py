@@ -45,45 +45,51 @@ class Attributes:
         return prior.coefficients[2:]
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
-        x, size = self.covariates, len(prior.covariance)
-        ridge = self._strengths[self._part][:, np.minimum(np.arange(size), 1)].astype(np.float32)
+        x, scales = self.covariates, np.diag(prior.covariance).astype(np.float32)
+        ridge = self._strengths[self._part][:, np.minimum(np.arange(len(scales)), 1)].astype(np.float32)
         ridge[:2] = [[1e-3], [IMAGINED]]  # the trend, as in `Population`
-        reliability = np.clip(1 - members.variances() / np.diag(prior.covariance), 0, 1).astype(np.float32)
         residual, pull = members.mean - x @ prior.coefficients, ridge * prior.coefficients
+        reliability = np.ones(residual.shape, np.float32)
         if rng:  # a regression on perturbed targets is a draw from the posterior
             root = np.linalg.cholesky(prior.covariance).T
             residual += rng.standard_normal(residual.shape) @ root
             pull += np.sqrt(ridge) * (rng.standard_normal(pull.shape) @ root)
+        elif members.revise:
+            reliability = np.clip(1 - members.variances() / scales, 1e-3, 1)
         weights = np.maximum(reliability, _LEAST_RELIABILITY)
         step = self._solve(weights, ridge, self._columns @ residual - pull, _STEPS_TO_DRAW if rng else _STEPS)
-        coefficients = prior.coefficients + step
-        if not rng:
-            self._learn_strengths(reliability, ridge, coefficients**2 / np.diag(prior.covariance))
-            # The blocks will follow their prior means as far as their rows let them.
-            residual = residual - (x @ step) * reliability
-        else:
-            residual = members.mean - x @ coefficients
-        mean, scaled = members.mean.astype(float), np.sqrt(ridge) * coefficients
-        scatter = members.second - mean.T @ mean + residual.T.astype(float) @ residual + scaled.T @ scaled
+        coefficients, shift = prior.coefficients + step, (1 - weights) * (x @ step)
+        residual, scaled = members.mean + shift - x @ coefficients, np.sqrt(ridge) * coefficients
+        doubt = members.second - members.mean.T @ members.mean
         if rng:  # the coefficients are as many more observations of Σ
-            members = members._replace(mean=np.empty((len(mean) + len(scaled), 0)))
+            members = members._replace(mean=np.empty((len(residual) + len(scaled), 0)))
+        else:
+            determined = self._determined(reliability, ridge)
+            self._learn_strengths(determined, coefficients**2 / scales)
+        if members.revise and not rng:
+            leverage = determined.sum(axis=0).clip(min=0) / reliability.sum(axis=0)
+            members.revise(shift, 1 + leverage * (1 - reliability))
+            kept = 1 - leverage * (reliability * (1 - reliability)).sum(0) / ((1 - reliability).sum(0) + 1e-9)
+            doubt *= np.sqrt(np.outer(*[kept.clip(0.1, 1)] * 2))
+        scatter = doubt + residual.T @ residual + scaled.T @ scaled
         return Prior(coefficients, covariance_of(scatter, members, rng))
 
-    def _learn_strengths(self, reliability: Floats, ridge: Floats, squares: Floats) -> None:
-        """MacKay's rule: λ = the number of coefficients that the data determines / their sum of squares."""
+    def _determined(self, reliability: Floats, ridge: Floats) -> Floats:
+        """How far the data determines each coefficient: Hutchinson's estimate of diag((XᵀρX + λ)⁻¹ XᵀρX)."""
         probe = np.random.default_rng(self._seed).choice(np.float32([-1, 1]), ridge.shape)
-        # Hutchinson's estimate of the diagonal of (Xᵀ ρ X + λ)⁻¹ Xᵀ ρ X
         self._probed = self._probed + np.zeros_like(probe)
-        gap = (
-            self._columns @ (reliability * (self.covariates @ (probe - self._probed))) - ridge * self._probed
-        )
+        gap = self._columns @ (reliability * (self.covariates @ (probe - self._probed))) - ridge * self._probed
         self._probed += self._solve(reliability, ridge, gap, _STEPS)
+        return probe * self._probed
+
+    def _learn_strengths(self, determined: Floats, squares: Floats) -> None:
+        """MacKay's rule: λ = the number of coefficients that the data determines / their sum of squares."""
 
         def by_part(values: Floats) -> Floats:
             sums = values[:, 0], values[:, 1:].sum(axis=1)
             return np.column_stack([np.bincount(self._part, own, len(self._strengths)) for own in sums])
 
-        wanted = np.maximum(by_part(probe * self._probed), 1e-3) / (by_part(squares) + 1e-9)
+        wanted = np.maximum(by_part(determined), 1e-3) / (by_part(squares) + 1e-9)
         self._strengths = np.clip(wanted, self._strengths / 3, self._strengths * 3).clip(*_STRENGTHS)
 
     def _solve(self, weights: Floats, ridge: Floats, gap: Floats, steps: int) -> Floats:

@@ -103,6 +103,15 @@ class Blocks:
             self.second[:, positions(self.rank + 2)[inner, inner]] - self.first[:, inner] ** 2, 0
         )
 
+    def revised(self, shift: Floats, factors: Floats) -> "Blocks":
+        """With each mean shifted and each variance scaled. The correlations stay."""
+        rows, columns = triangle(self.rank + 2)
+        moved, scales = (np.insert(values.astype(np.float32), 1, 0, axis=1) for values in (shift, factors**0.5))
+        moved += self.first[:, : self.rank + 2]
+        spread = self.second[:, : len(rows)] - self.first[:, rows] * self.first[:, columns]
+        second = moved[:, rows] * moved[:, columns] + spread * scales[:, rows] * scales[:, columns]
+        return Blocks(self.rank, as_table(moved), as_table(second))
+
     def mean(self) -> Floats:
         return self.first[:, swap(self.rank)[1:]].astype(np.float64)
 

@@ -36,7 +36,8 @@ class Members(NamedTuple):
     second: Floats  # (D, D): Σ E[θ θᵀ]
     variances: Callable[[], Floats]  # (features, D)
     spread: float  # the variance of a factor that is expected before any data
-    solved: bool = True  # they are the best posteriors under the present prior
+    # Given if they are the best posteriors under the present prior: shifts each mean and scales each variance.
+    revise: Callable[[Floats, Floats], None] | None = None
 
 
 class Family(Protocol):
@@ -93,7 +94,7 @@ class Context(NamedTuple):
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
         squares, count = np.diag(members.second), np.float64(len(members.mean))
-        if members.solved and not rng:
+        if members.revise and not rng:
             # MacKay's form has the same fixed point, and reaches a variance near 0 in a few steps.
             doubt = squares - np.einsum("kd,kd->d", members.mean, members.mean, dtype=float)
             squares, count = squares - doubt, np.maximum(count - doubt / np.diag(prior.covariance), 0)

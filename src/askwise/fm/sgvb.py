@@ -125,7 +125,7 @@ def learn_priors(
         own = mean[features].astype(float)
         second = own.T @ own + np.diag(variances[features].sum(axis=0, dtype=float))
         prior = family.learn(
-            prior, Members(own, second, variances[features].copy, spread, solved=False), None
+            prior, Members(own, second, variances[features].copy, spread), None
         )
         learned.append(prior._replace(covariance=np.diag(np.diag(prior.covariance))))
     return learned

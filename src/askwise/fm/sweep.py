@@ -56,9 +56,13 @@ def _update(design: Design, state: State, group: int, step: Step, apply: Map) ->
     check_finite(moved + second.sum())
     if not step.learn:
         return state, moved
+
+    def revise(shift: Floats, factors: Floats) -> None:
+        members[:] = members.revised(shift, factors)
+        design.moved(group, slice(0, len(members)), members)
+
     priors, rng = state.priors.copy(), step.rng(group, 0, 0)
-    priors[group] = family.learn(
-        prior, Members(members.mean(), second, members.variances, state.likelihood.spread), rng
-    )
+    solved = Members(members.mean(), second, members.variances, state.likelihood.spread, revise)
+    priors[group] = family.learn(prior, solved, rng)
     moved += len(members) * priors[group].divergence(prior)
     return State(state.blocks, priors, design.end(state.likelihood, misfit, rng)), moved
