@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 # Imported on first use, so that `askwise --help` does not wait for NumPy, Polars and Numba.
 _HOMES = {
     "Comparison": "evaluation.comparison",
+    "FMClassifier": "estimators.classifier",
+    "FMRegressor": "estimators.regressor",
     "Factorization": "models.factorization",
     "InputError": "errors",
     "Interview": "interview.interview",
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from askwise.data.responses import Responses as Responses
     from askwise.data.slam import read_slam as read_slam
     from askwise.errors import InputError as InputError
+    from askwise.estimators.classifier import FMClassifier as FMClassifier
+    from askwise.estimators.regressor import FMRegressor as FMRegressor
     from askwise.evaluation.comparison import Comparison as Comparison
     from askwise.evaluation.models import evaluate as evaluate
     from askwise.evaluation.policies import compare as compare

@@ -34,7 +34,7 @@ class Attributes:
         parts = [Matrix.dense(trend(counts)), *parts]
         self.covariates = Matrix.beside(parts)
         self._columns = columns = self.covariates.transposed()
-        self._squares = Matrix(columns.starts, columns.index, columns.values**2, columns.width)
+        self._squares = columns.holding(columns.values**2)
         self._part = np.repeat(np.arange(len(parts)), [part.width for part in parts])
         self._strengths = np.full((len(parts), 2), 10.0)  # for the bias, and for the factors
         self._seed, self._probed = seed, np.zeros((), np.float32)
@@ -78,7 +78,9 @@ class Attributes:
         """How far the data determines each coefficient: Hutchinson's estimate of diag((XᵀρX + λ)⁻¹ XᵀρX)."""
         probe = np.random.default_rng(self._seed).choice(np.float32([-1, 1]), ridge.shape)
         self._probed = self._probed + np.zeros_like(probe)
-        gap = self._columns @ (reliability * (self.covariates @ (probe - self._probed))) - ridge * self._probed
+        gap = (
+            self._columns @ (reliability * (self.covariates @ (probe - self._probed))) - ridge * self._probed
+        )
         self._probed += self._solve(reliability, ridge, gap, _STEPS)
         return probe * self._probed
 

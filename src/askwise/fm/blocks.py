@@ -92,6 +92,17 @@ class Blocks:
     def __setitem__(self, features: slice | Ints, blocks: "Blocks") -> None:
         self.first[features], self.second[features] = blocks.first, blocks.second
 
+    def gather(self, codes: Ints, otherwise: "Blocks | None" = None) -> "Blocks":
+        """A copy of these blocks, with `otherwise` for the code −1."""
+        first, second = (
+            table.take(codes, axis=0, out=new_table(len(codes), table.shape[1]), mode="clip")
+            for table in (self.first, self.second)
+        )
+        chosen = Blocks(self.rank, first, second)
+        if otherwise and codes.min(initial=0) < 0:
+            chosen[np.flatnonzero(codes < 0)] = otherwise
+        return chosen
+
     def average(self) -> "Blocks":
         """One block with the moments of a feature that is drawn from these."""
         first, second = (table.mean(0, np.float64, keepdims=True) for table in (self.first, self.second))
@@ -106,7 +117,9 @@ class Blocks:
     def revised(self, shift: Floats, factors: Floats) -> "Blocks":
         """With each mean shifted and each variance scaled. The correlations stay."""
         rows, columns = triangle(self.rank + 2)
-        moved, scales = (np.insert(values.astype(np.float32), 1, 0, axis=1) for values in (shift, factors**0.5))
+        moved, scales = (
+            np.insert(values.astype(np.float32), 1, 0, axis=1) for values in (shift, factors**0.5)
+        )
         moved += self.first[:, : self.rank + 2]
         spread = self.second[:, : len(rows)] - self.first[:, rows] * self.first[:, columns]
         second = moved[:, rows] * moved[:, columns] + spread * scales[:, rows] * scales[:, columns]

@@ -68,6 +68,8 @@ class Design(Protocol):
     rows: float  # their total weight
     groups: list[Group]
 
+    def __len__(self) -> int: ...
+
     @property
     def examples(self) -> Examples: ...
 

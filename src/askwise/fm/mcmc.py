@@ -18,8 +18,9 @@ from askwise.numerics.arrays import Floats, new_table
 from askwise.numerics.threads import Map
 
 MOST_DRAWS = 100  # that are kept; a longer chain is thinned
-_BURN_IN = 5
-_RELAXATION = 1.4  # successive draws then err on opposite sides, and average out sooner
+_DRAWS = 40, 200, 1e7  # see `Settings.passes`
+_BURN_IN = 3
+_RELAXATION = 1.8  # successive draws then err on opposite sides, and average out sooner
 _WATCHED = 500  # rows whose scores are the diagnostic: the factors themselves may rotate freely
 _MIXED = 1.1
 
@@ -29,10 +30,8 @@ def mcmc(design: Design, state: State, settings: Settings, apply: Map) -> Iterat
     for last in variational(design, state, Settings(), apply):
         yield last._replace(done=0.15 * last.done)
     start = last.fit()
-    state, count = (
-        start.state._replace(blocks=Blocks.independent(last.point())),
-        settings.sweeps or MOST_DRAWS,
-    )
+    state = start.state._replace(blocks=Blocks.independent(last.point()))
+    count = settings.passes(len(design), *_DRAWS)
     kept, size = min(count, MOST_DRAWS), state.blocks.rank + 1
     draws = new_table(kept * len(state.blocks), size).reshape(kept, len(state.blocks), -1)
 

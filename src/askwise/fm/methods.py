@@ -24,6 +24,11 @@ class Method(NamedTuple):
     posterior: bool = True  # or else it finds points, which give no intervals
     draws: bool = False
 
+    @property
+    def updatable(self) -> bool:
+        """Whether its result is a Gaussian, to which more rows can be added."""
+        return self.posterior and not self.draws
+
 
 METHODS = {
     "variational": Method(variational),
@@ -61,7 +66,7 @@ def _check(key: str, value: object) -> None:
 
 
 def check_updatable(name: str) -> None:
-    if METHODS[name].draws or not METHODS[name].posterior:
+    if not METHODS[name].updatable:
         raise InputError(
             f"partial_fit adds to a Gaussian posterior, which {name} does not give. "
             "Fit all the rows again, or use variational inference."

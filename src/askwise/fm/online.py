@@ -15,7 +15,7 @@ from askwise.fm.sweep import sweep
 from askwise.numerics.arrays import Floats, new_table
 from askwise.numerics.threads import Map
 
-_EPOCHS = 15
+_EPOCHS = 4, 15, 2e6  # see `Settings.passes`
 _FIRST_RATE = 2.0
 _DECAY = 0.5
 
@@ -39,7 +39,8 @@ class Blended(Rows):
 
 
 def online(design: Design, state: State, settings: Settings, apply: Map) -> Iterator[Pass]:
-    examples, rng, epochs = design.examples, np.random.default_rng(settings.seed), settings.sweeps or _EPOCHS
+    examples, rng = design.examples, np.random.default_rng(settings.seed)
+    epochs = settings.passes(len(examples.matrix), *_EPOCHS)
     batches = [(rows, examples.take(rows)) for rows in settings.batches(len(examples.matrix), rng)]
     counts = np.bincount(examples.matrix.index, minlength=len(state.blocks)).clip(min=1)
     running = Sums(new_table(*state.blocks.first.shape), new_table(*state.blocks.second.shape))

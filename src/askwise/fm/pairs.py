@@ -63,6 +63,9 @@ class Pairs:
         self.rows = float(self.sides[0].totals().sum())
         self._squares = float(self.sides[0].totals(self.sides[0].response ** 2).sum())
 
+    def __len__(self) -> int:
+        return len(self.sides[0].response)
+
     @lazy
     def examples(self) -> Examples:
         features, sizes, response, weight = self._given

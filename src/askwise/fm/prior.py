@@ -10,6 +10,7 @@ from askwise.numerics.arrays import Floats
 from askwise.numerics.matrix import Matrix
 
 IMAGINED = 10  # features with no signal that join a population, so that a small one's prior stays sane
+ABSENT = 1e-10  # the variance of a parameter that the model lacks
 _FAINT = 2e-3  # the variance that context tends to when it shows no effect, as a share of the usual spread
 
 
@@ -87,10 +88,11 @@ class Context(NamedTuple):
     """Features that may well have no effect: a mean of 0, and a variance for each factor that can vanish."""
 
     covariates: Floats
+    biases: bool
 
     @classmethod
-    def of(cls, size: int) -> "Context":
-        return cls(np.zeros((size, 1)))
+    def of(cls, size: int, biases: bool = True) -> "Context":
+        return cls(np.zeros((size, 1)), biases)
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
         squares, count = np.diag(members.second), np.float64(len(members.mean))
@@ -99,7 +101,8 @@ class Context(NamedTuple):
             doubt = squares - np.einsum("kd,kd->d", members.mean, members.mean, dtype=float)
             squares, count = squares - doubt, np.maximum(count - doubt / np.diag(prior.covariance), 0)
         count = rng.chisquare(count + 1, len(squares)) if rng else count + 1
-        return prior._replace(covariance=np.diag((squares + _FAINT * members.spread) / count))
+        variances = (squares + _FAINT * members.spread) / count
+        return prior._replace(covariance=np.diag([variances[0] if self.biases else ABSENT, *variances[1:]]))
 
 
 class Fixed(NamedTuple):

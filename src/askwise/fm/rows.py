@@ -41,12 +41,14 @@ class Rows:
         )  # each row's curvature h, and its residual t − h E[f]
         self._row_sums = new_table(0, 1)
 
+    def __len__(self) -> int:
+        return len(self._sites)
+
     def begin(self, state: State, step: Step) -> Likelihood:
-        _, response, weight, offset = self.examples
         self._size = state.blocks.rank + 1
         self._gaussians = Gaussians.of(state.blocks)
         if not len(self._row_sums):
-            self._row_sums = new_table(len(response), self._size)
+            self._row_sums = new_table(len(self), self._size)
             self._set_sites(state.likelihood, self._scored(Keep.POINT), Step())
         rows = self._scored(step.keep)
         likelihood = state.likelihood.learn(lambda: rows, step.rng()) if step.learn else state.likelihood
@@ -136,7 +138,7 @@ def _sums(
     """b goes to `first` and A to `second`, where `solve` expects Σ t E[z] and Σ h E[z zᵀ]."""
     starts, rows, values = columns
     size, width = len(curvature), mean.shape[1]
-    squares, gradient, drift = 2 * _RUN, 2 * _RUN + width, 2 * _RUN + width + 1  # rows of the scratch
+    gradient, drift = 2 * _RUN + width, 2 * _RUN + width + 1  # rows of the scratch
     for place, k in enumerate(features):
         curvature[:] = 0
         scratch[gradient:] = 0

@@ -23,6 +23,10 @@ class Settings(NamedTuple):
         """From an owner's attributes of the same names."""
         return cls(seed, *(getattr(owner, name) for name in cls._fields[1:]))
 
+    def passes(self, rows: int, least: int, most: int, visits: float) -> int:
+        """The sweeps: by default enough to visit that many rows, so that small data gets more."""
+        return self.sweeps or int(np.clip(visits / rows, least, most))
+
     def batches(self, rows: int, rng: np.random.Generator) -> list[Ints]:
         """The rows, dealt at random into batches of nearly one size."""
         size = self.batch_size or min(max(rows // _BATCHES, 1), _LARGEST_BATCH)

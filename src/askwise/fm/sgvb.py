@@ -23,11 +23,12 @@ from askwise.fm.state import Fit, Pass, State
 from askwise.fm.sweep import check_finite
 from askwise.numerics.arrays import Floats, Ints, as_table, new_table
 from askwise.numerics.jit import jit
+from askwise.numerics.normal import standard_normal
 from askwise.numerics.threads import Map
 
-_EPOCHS = 20
-_RATE = 0.03
-_FIRST_SPREAD = 0.3  # of the prior's standard deviation
+_EPOCHS = 12, 100, 1e7  # see `Settings.passes`
+_RATE = 0.05
+_FIRST_SPREAD = 0.5  # of the prior's standard deviation
 _MOMENTUM, _MEMORY = np.float32(0.8), np.float32(0.95)
 _RECENCY = 4  # the average weighs step t as t to this power, so that it forgets the start
 
@@ -73,13 +74,14 @@ def gradient(
 
 
 def sgvb(design: Design, state: State, settings: Settings, apply: Map) -> Iterator[Pass]:
-    examples, rng, epochs = design.examples, np.random.default_rng(settings.seed), settings.sweeps or _EPOCHS
+    examples, rng = design.examples, np.random.default_rng(settings.seed)
+    epochs = settings.passes(len(examples.matrix), *_EPOCHS)
     counts = np.bincount(examples.matrix.index, minlength=len(state.blocks))
     batches = [Batch.of(examples, counts, rows) for rows in settings.batches(len(examples.matrix), rng)]
     # Many small steps must each be shorter than a few large ones.
     rate = np.float32(settings.learning_rate or _RATE * min(1, (10 / len(batches)) ** 0.5))
     priors, likelihood = state.priors, state.likelihood
-    prior = _by_feature(design, priors)
+    prior = by_feature(design, priors)
     posterior = np.array([state.blocks.mean(), np.log(_FIRST_SPREAD * prior[1] ** -0.5)], np.float32)
     average, moments, steps = (
         posterior.copy(),
@@ -89,7 +91,7 @@ def sgvb(design: Design, state: State, settings: Settings, apply: Map) -> Iterat
     result = posterior if settings.iterate == "last" else average
 
     def fit(priors: list[Prior], likelihood: Likelihood, epoch: int) -> Fit:
-        prior, seen = _by_feature(design, priors), counts[:, None] > 0
+        prior, seen = by_feature(design, priors), counts[:, None] > 0
         mean, variances = (
             np.where(seen, result[0], prior[0]),
             np.where(seen, np.exp(2 * result[1]), 1 / prior[1]),
@@ -101,7 +103,7 @@ def sgvb(design: Design, state: State, settings: Settings, apply: Map) -> Iterat
         with np.errstate(over="ignore", invalid="ignore"):  # reported just below
             for batch in (batches[k] for k in rng.permutation(len(batches))):
                 own = posterior.take(batch.features, axis=1), prior.take(batch.features, axis=1)
-                noise = rng.standard_normal((settings.samples or 1, *own[0].shape[1:]), np.float32)
+                noise = standard_normal(rng, settings.samples or 1, *own[0].shape[1:])
                 batch.examples.follow(examples, batch.rows)
                 slope, rows = gradient(batch, likelihood, *own, noise)
                 _adam(batch.features, slope, rate, steps, moments, posterior, average)
@@ -112,7 +114,7 @@ def sgvb(design: Design, state: State, settings: Settings, apply: Map) -> Iterat
             )
         likelihood = likelihood.learn(partial(Scored, *map(np.concatenate, zip(*scored, strict=True))))
         priors = learn_priors(design, priors, posterior[0], variances, likelihood.spread)
-        prior = _by_feature(design, priors)
+        prior = by_feature(design, priors)
         yield Pass((epoch + 1) / epochs, result[0].copy, partial(fit, priors, likelihood, epoch))
 
 
@@ -124,14 +126,12 @@ def learn_priors(
     for (features, family, _), prior in zip(design.groups, priors, strict=True):
         own = mean[features].astype(float)
         second = own.T @ own + np.diag(variances[features].sum(axis=0, dtype=float))
-        prior = family.learn(
-            prior, Members(own, second, variances[features].copy, spread), None
-        )
+        prior = family.learn(prior, Members(own, second, variances[features].copy, spread), None)
         learned.append(prior._replace(covariance=np.diag(np.diag(prior.covariance))))
     return learned
 
 
-def _by_feature(design: Design, priors: list[Prior]) -> Floats:
+def by_feature(design: Design, priors: list[Prior]) -> Floats:
     """ν and λ, with the shape (2, features, D)."""
     out = np.empty((2, design.groups[-1].features.stop, len(priors[0].covariance)), np.float32)
     for (features, family, _), prior in zip(design.groups, priors, strict=True):

@@ -14,6 +14,7 @@ from askwise.fm.likelihoods import Random
 from askwise.numerics.arrays import TILE, Floats, Ints, new_table, positions
 from askwise.numerics.jit import jit
 from askwise.numerics.lanes import load, store
+from askwise.numerics.normal import standard_normal
 
 _RIDGE = 1 + 2e-6  # on the diagonal: keeps A positive definite through float32 rounding
 
@@ -65,7 +66,7 @@ def solve(
     scratch = new_table(3 * packed, TILE).reshape(3, -1, TILE), new_table(6 * size, TILE).reshape(6, -1, TILE)
     noise = np.empty((0, size), np.float32)
     if rng:  # Adler's over-relaxation: with this much noise, any relaxation below 2 keeps the distribution
-        noise = rng.standard_normal((len(blocks), size), np.float32) * (2 / stride.relaxation - 1) ** 0.5
+        noise = standard_normal(rng, len(blocks), size) * (2 / stride.relaxation - 1) ** 0.5
     _solve(*sums, *prior, noise, stride, blocks.first, blocks.second, at, swapped, *scratch, totals)
     return Outcome(totals[-2], totals[-1], totals[at[swapped[1:]][:, swapped[1:]]])
 

@@ -6,8 +6,8 @@ From a random start, the prior shrinks the factors to nothing on sparse data bef
 import numpy as np
 
 from askwise.fm.blocks import Blocks
-from askwise.fm.pairs import Pairs, Side
 from askwise.fm.likelihoods import Likelihood
+from askwise.fm.pairs import Pairs, Side
 from askwise.fm.prior import Prior
 from askwise.fm.state import State
 from askwise.numerics.arrays import Floats, as_table, padded

@@ -1,22 +1,67 @@
 """Designs and starting points for rows with more than a person and an item."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from askwise.fm.blocks import Blocks
+from askwise.fm.design import Design, Step
 from askwise.fm.groups import make_groups
+from askwise.fm.likelihoods import Likelihood
 from askwise.fm.pairs import Pairs
-from askwise.fm.prior import Context, Prior
+from askwise.fm.prior import ABSENT, Context, Prior
 from askwise.fm.rows import Rows
 from askwise.fm.settings import Settings
+from askwise.fm.solve import Keep
 from askwise.fm.state import State, finish
+from askwise.fm.sweep import sweep
 from askwise.fm.variational import variational
 from askwise.numerics.matrix import Matrix
+from askwise.numerics.normal import standard_normal
 from askwise.numerics.threads import Map
 
 _HEAD_START = 5  # sweeps without the context, which cost far less
 _SHARE = 0.3
+_WIDE = 2
+_VAGUE = 100
+_WARM_UP = 4
+
+
+class Terms(NamedTuple):
+    """What a score has."""
+
+    rank: int
+    intercept: bool = True
+    biases: bool = True
+    first_spread: float | None = None  # the standard deviation of the factors at the start
+
+
+def random_start(design: Design, likelihood: Likelihood, terms: Terms, seed: int, apply: Map) -> State:
+    """For groups that end with a constant.
+
+    Doubt about random factors would shrink them to nothing, so the first sweeps have none, and fixed priors.
+    """
+    *groups, constant = design.groups
+    spread = likelihood.spread * min(1, _WIDE / len(groups))
+    mean = np.zeros((constant.features.stop, terms.rank + 1), np.float32)
+    noise = standard_normal(np.random.default_rng(seed), len(mean) - 1, terms.rank)
+    mean[:-1, 1:] = noise * (spread**0.5 if terms.first_spread is None else terms.first_spread)
+    _, response, weight, offset = design.examples
+    if terms.intercept:
+        usual = (np.dot(response, weight) + 0.25) / (design.rows + 0.5)  # never quite 0 or 1
+        mean[-1, 0] = likelihood.link(usual)[0] - np.average(offset, weights=weight)
+    covariance = np.diag([4 * likelihood.spread if terms.biases else ABSENT, *[spread] * terms.rank])
+    priors = [Prior.centred(group.family, covariance) for group in groups]
+    priors.append(
+        Prior.centred(
+            constant.family, np.diag([_VAGUE if terms.intercept else ABSENT, *[ABSENT] * terms.rank])
+        )
+    )
+    state = State(Blocks.independent(mean), priors, likelihood)
+    for _ in range(_WARM_UP if terms.rank else 0):
+        state, _ = sweep(design, state, Step(Keep.POINT, learn=False), apply)
+    return state
 
 
 def widened(pairs: Pairs, parts: Sequence[Matrix], apply: Map) -> Rows:

@@ -1,5 +1,7 @@
 """Learning from more rows once the earlier ones are gone: each feature's posterior becomes its prior."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from askwise.fm.blocks import Blocks
@@ -12,7 +14,6 @@ from askwise.fm.state import Pass, State
 from askwise.fm.variational import ascend
 from askwise.numerics.arrays import as_table, pack
 from askwise.numerics.threads import Map
-from collections.abc import Iterator
 
 _FLAT = 1e9  # the variance of a prior that adds nothing
 _ROUNDING = 1e-6  # float32 moments resolve no smaller variance

@@ -84,6 +84,26 @@ class Matrix:
         """The number of entries in each row."""
         return np.diff(self.starts)
 
+    def rows(self) -> Ints:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.counts())
+
+    def holding(self, values: Floats) -> "Matrix":
+        return Matrix(self.starts, self.index, values, self.width)
+
+    def columns(self, chosen: Ints) -> Floats:
+        """Some columns, as a dense array."""
+        place = np.full(self.width, len(chosen))
+        place[chosen] = np.arange(len(chosen))
+        out = np.zeros((len(self), len(chosen) + 1), np.float32)
+        out[self.rows(), place[self.index]] = self.values
+        return out[:, :-1]
+
+    def without(self, columns: Bools) -> "Matrix":
+        """With these columns empty."""
+        kept = ~columns[self.index]
+        return Matrix(np.r_[0, np.cumsum(kept)][self.starts], self.index[kept], self.values[kept], self.width)
+
     def scattered(self, kept: Bools) -> "Matrix":
         """With its rows where `kept` is true, and empty rows between them."""
         counts = np.zeros(len(kept), np.int64)
@@ -98,8 +118,7 @@ class Matrix:
         return Matrix(self.starts, index.astype(np.int32, copy=False), self.values, len(used)), used
 
     def transposed(self) -> "Matrix":
-        rows = np.repeat(np.arange(len(self), dtype=np.int32), self.counts())
-        return Matrix(*sort_by_group(self.index, self.width, rows, self.values), len(self))
+        return Matrix(*sort_by_group(self.index, self.width, self.rows(), self.values), len(self))
 
 
 def _used(matrix: Matrix) -> tuple[Ints, Ints]:

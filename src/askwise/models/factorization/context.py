@@ -8,8 +8,9 @@ import numpy as np
 from askwise.data.encoding import Encoding
 from askwise.data.responses import Responses
 from askwise.fm.blocks import Blocks
+from askwise.fm.posterior import Posterior
 from askwise.fm.scores import point_scores
-from askwise.models.factorization.learned import Learned
+from askwise.models.factorization.stored import posterior_arrays, read_posterior
 from askwise.models.file import Contents
 from askwise.numerics.arrays import Floats, as_table, new_table
 from askwise.numerics.matrix import Matrix
@@ -18,18 +19,18 @@ from askwise.numerics.matrix import Matrix
 @dataclass(frozen=True)
 class Circumstances:
     encoding: Encoding
-    learned: Learned
+    posterior: Posterior
     usual: Floats  # (D,): over the training rows, the mean score of the context alone, and its mean factors
 
     @classmethod
     def of(
-        cls, encoding: Encoding, learned: Learned, matrix: Matrix, weight: Floats | None
+        cls, encoding: Encoding, posterior: Posterior, matrix: Matrix, weight: Floats | None
     ) -> "Circumstances":
-        size = learned.blocks.rank + 1
+        size = posterior.blocks.rank + 1
         sums = new_table(len(matrix), size)
-        sums[:, 0] = point_scores(matrix, as_table(learned.blocks.mean()), sums)
+        sums[:, 0] = point_scores(matrix, as_table(posterior.blocks.mean()), sums)
         weight = np.ones(len(matrix)) if weight is None else weight
-        return cls(encoding, learned, np.einsum("r,rd->d", weight, sums[:, :size]) / weight.sum())
+        return cls(encoding, posterior, np.einsum("r,rd->d", weight, sums[:, :size]) / weight.sum())
 
     def parts(self, rows: Responses) -> list[Matrix]:
         assert rows.context is not None
@@ -42,10 +43,10 @@ class Circumstances:
         return Blocks.of(items.mean() @ change.T + self.usual, change @ items.covariance() @ change.T)
 
     def arrays(self) -> dict[str, Floats]:
-        return self.learned.arrays("context") | {"context_usual": self.usual}
+        return posterior_arrays(self.posterior, "context") | {"context_usual": self.usual}
 
     @classmethod
     def from_contents(cls, contents: Contents, state: Any) -> "Circumstances":
         encoding = Encoding.from_state(state)
-        learned = Learned.from_contents(contents, "context", sum(encoding.widths))
-        return cls(encoding, learned, contents.array("context_usual", (learned.blocks.rank + 1,)))
+        posterior = read_posterior(contents, "context", sum(encoding.widths))
+        return cls(encoding, posterior, contents.array("context_usual", (posterior.blocks.rank + 1,)))

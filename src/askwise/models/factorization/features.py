@@ -9,23 +9,24 @@ from askwise.data.ids import Vocabulary
 from askwise.errors import InputError
 from askwise.fm.blocks import Blocks
 from askwise.fm.limits import check_size
+from askwise.fm.posterior import Posterior
 from askwise.models.factorization.description import Description
-from askwise.models.factorization.learned import Learned
+from askwise.models.factorization.stored import posterior_arrays, read_posterior
 from askwise.models.file import Contents
-from askwise.numerics.arrays import Floats, Ints, new_table
+from askwise.numerics.arrays import Floats, Ints
 from askwise.numerics.lazy import lazy
 
 
 @dataclass(frozen=True)
 class Features:
     ids: Vocabulary
-    learned: Learned
+    posterior: Posterior
     counts: Floats  # the weight of each one's answers in training; 0 for those known only by attributes
     description: Description | None = None
 
     @property
     def blocks(self) -> Blocks:
-        return self.learned.blocks
+        return self.posterior.blocks
 
     @lazy
     def newcomer(self) -> Blocks:
@@ -34,21 +35,14 @@ class Features:
 
     def gather(self, codes: Ints) -> Blocks:
         """The blocks of these features, and the newcomer's for −1."""
-
-        def rows(table: Floats) -> Floats:
-            return table.take(codes, axis=0, out=new_table(len(codes), table.shape[1]), mode="clip")
-
-        chosen = Blocks(self.blocks.rank, rows(self.blocks.first), rows(self.blocks.second))
-        if codes.min(initial=0) < 0:
-            chosen[np.flatnonzero(codes < 0)] = self.newcomer
-        return chosen
+        return self.blocks.gather(codes, self.newcomer)
 
     def adding(self, names: list[str], blocks: Blocks) -> "Features":
         """With more ids, which have no answers."""
         return replace(
             self,
             ids=Vocabulary(self.ids.names + names),
-            learned=replace(self.learned, blocks=Blocks.joined([self.blocks, blocks])),
+            posterior=self.posterior._replace(blocks=Blocks.joined([self.blocks, blocks])),
             counts=np.r_[self.counts, np.zeros(len(names))],
         )
 
@@ -67,7 +61,7 @@ class Features:
 
     def arrays(self, role: str) -> dict[str, Floats]:
         described = self.description.arrays(role) if self.description else {}
-        return self.learned.arrays(role) | {f"{role}_counts": self.counts} | described
+        return posterior_arrays(self.posterior, role) | {f"{role}_counts": self.counts} | described
 
     @classmethod
     def from_contents(cls, contents: Contents, role: str) -> "Features":
@@ -76,7 +70,7 @@ class Features:
             raise ValueError(role)
         return cls(
             Vocabulary(names),
-            Learned.from_contents(contents, role, len(names)),
+            read_posterior(contents, role, len(names)),
             contents.array(f"{role}_counts", (len(names),)),
             state and Description.from_contents(contents, role, state),
         )

@@ -1,8 +1,8 @@
 """The class that users hold."""
 
 import copy
-import inspect
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, Self, cast
 
 import numpy as np
@@ -29,6 +29,7 @@ from askwise.numerics.arrays import Ints
 from askwise.numerics.threads import workers
 
 
+@dataclass(eq=False)
 class Factorization(Model):
     """A Bayesian factorization machine: score = person's bias + item's bias + ⟨their factors⟩.
 
@@ -66,38 +67,20 @@ class Factorization(Model):
 
     kind = "factorization"
 
-    def __init__(
-        self,
-        rank: int = 15,
-        seed: int = 0,
-        threads: int | None = None,
-        *,
-        inference: str = "variational",
-        link: str | None = None,
-        implicit: bool = False,
-        sweeps: int | None = None,
-        batch_size: int | None = None,
-        samples: int | None = None,
-        learning_rate: float | None = None,
-        l2: float | None = None,
-        iterate: str | None = None,
-    ) -> None:
-        self.rank, self.seed, self.threads = rank, seed, threads
-        self.inference, self.link, self.implicit, self.sweeps = inference, link, implicit, sweeps
-        self.batch_size, self.samples, self.learning_rate = batch_size, samples, learning_rate
-        self.l2, self.iterate = l2, iterate
-        self._learned: Fitted | None = None
-
-    def __repr__(self) -> str:
-        return f"Factorization({', '.join(f'{key}={value!r}' for key, value in self._chosen().items())})"
-
-    def _chosen(self) -> dict[str, Any]:
-        """The settings that differ from their defaults."""
-        parameters = inspect.signature(Factorization).parameters.items()
-        values = {key: getattr(self, key) for key, own in parameters if getattr(self, key) != own.default}
-        return {
-            key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()
-        }
+    rank: int = 15
+    seed: int = 0
+    threads: int | None = None
+    _: KW_ONLY
+    inference: str = "variational"
+    link: str | None = None
+    implicit: bool = False
+    sweeps: int | None = None
+    batch_size: int | None = None
+    samples: int | None = None
+    learning_rate: float | None = None
+    l2: float | None = None
+    iterate: str | None = None
+    _learned: Fitted | None = field(default=None, init=False, repr=False)
 
     @property
     def _fitted(self) -> Fitted:
@@ -209,7 +192,8 @@ class Factorization(Model):
 
     def contents(self) -> Contents:
         facts, arrays = self._fitted.contents()
-        settings = {key: value for key, value in self._chosen().items() if key != "threads"}
+        names = [own.name for own in fields(self) if own.init and own.name != "threads"]
+        settings = {name: np.asarray(getattr(self, name)).item() for name in names}  # as Python's own types
         return Contents({"settings": settings} | facts, arrays)
 
     @classmethod

@@ -7,10 +7,10 @@ from askwise.beliefs.graded import Graded
 from askwise.data.responses import Responses
 from askwise.fm.blocks import Blocks
 from askwise.fm.methods import METHODS
-from askwise.fm.scores import gaussian_scores, sampled_scores
+from askwise.fm.posterior import posterior_scores
 from askwise.models.factorization.fitted import Fitted
 from askwise.models.newcomers import find_ids
-from askwise.numerics.arrays import Floats, Ints, as_table
+from askwise.numerics.arrays import Floats, Ints
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.sparse import sort_by_group
 from askwise.numerics.threads import Map, split
@@ -51,30 +51,19 @@ def probability_column(level: float) -> str:
 
 
 def _scores(fitted: Fitted, rows: Responses, apply: Map) -> Floats:
-    people, items = found = find_ids(rows, fitted.people.ids, fitted.items.ids)
-    if not fitted.context and fitted.items.learned.draws is None:
+    people, items = find_ids(rows, fitted.people.ids, fitted.items.ids)
+    if not fitted.context and fitted.items.posterior.draws is None:
         return pair_scores(
             fitted, people, rows.person.codes, fitted.items.gather(items), rows.item.codes, apply
         )
 
     parts = [Matrix.one_hot(ids.codes, len(ids.vocabulary)) for ids in (rows.person, rows.item)]
-    matrix = Matrix.beside(parts + (fitted.context.parts(rows) if fitted.context else []))
-    context = [fitted.context.learned] if fitted.context else []
-    out, sampled = np.empty((2, len(rows)), np.float32), np.zeros(len(rows), bool)
-    draws = [
-        own.draws for own in (fitted.people.learned, fitted.items.learned, *context) if own.draws is not None
-    ]
-    if draws:
-        known = [(codes >= 0) & (codes < own.shape[1]) for codes, own in zip(found, draws, strict=False)]
-        sampled = known[0][rows.person.codes] & known[1][rows.item.codes]
-        chosen = [own.take(codes, axis=1, mode="clip") for codes, own in zip(found, draws, strict=False)]
-        tables = [as_table(np.concatenate(draw)) for draw in zip(*chosen, *draws[2:], strict=True)]
-        if len(at := np.flatnonzero(sampled)):
-            out[:, at] = sampled_scores(matrix[at], tables, apply)
-    if len(at := np.flatnonzero(~sampled)):
-        blocks = [fitted.people.gather(people), fitted.items.gather(items), *(own.blocks for own in context)]
-        out[:, at] = gaussian_scores(matrix[at] if draws else matrix, Blocks.joined(blocks), apply)
-    return out
+    sides = (fitted.people, people), (fitted.items, items)
+    chosen = [side.posterior.choose(codes, side.newcomer) for side, codes in sides]
+    if context := fitted.context:
+        parts += context.parts(rows)
+        chosen.append(context.posterior.choose(np.arange(len(context.posterior.blocks))))
+    return posterior_scores(Matrix.beside(parts), chosen, apply)
 
 
 def pair_scores(fitted: Fitted, people: Ints, person: Ints, items: Blocks, item: Ints, apply: Map) -> Floats:

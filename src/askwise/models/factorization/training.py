@@ -12,6 +12,7 @@ from askwise.fm.design import Design
 from askwise.fm.limits import WORKING_COPIES, check_size
 from askwise.fm.methods import choose_method
 from askwise.fm.pairs import Pairs, Side
+from askwise.fm.posterior import Posterior
 from askwise.fm.prior import Family, Population, trend
 from askwise.fm.settings import Settings
 from askwise.fm.spectral import spectral_start
@@ -22,7 +23,6 @@ from askwise.models.factorization.context import Circumstances
 from askwise.models.factorization.description import Description, Encoded
 from askwise.models.factorization.features import Features
 from askwise.models.factorization.fitted import ROLES, Fitted
-from askwise.models.factorization.learned import Learned
 from askwise.models.factorization.outcomes import first_outcome, for_engine, learned
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.threads import Map
@@ -64,14 +64,14 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
     people, items = (
         Features(
             ids[g],
-            Learned.of(fit, group.features),
+            Posterior.of(fit, group.features),
             side.totals(),
             _description(fit, g, group.features, encoded[g]),
         )
         for g, (group, side) in enumerate(zip(pairs.groups, pairs.sides, strict=True))
     )
     circumstances = encoding and Circumstances.of(
-        encoding, Learned.of(fit, slice(sum(sizes), None)), Matrix.beside(context), answers.weight
+        encoding, Posterior.of(fit, slice(sum(sizes), None)), Matrix.beside(context), answers.weight
     )
     outcome = learned(outcome, fit.state.likelihood)
     fitted = Fitted(

@@ -44,7 +44,7 @@ def absorb(fitted: Fitted, answers: Responses, people_only: bool, apply: Map) ->
     parts = [people.gather(person), items.gather(item)]
     if context := fitted.context:
         design = widened(pairs, context.parts(answers), apply)
-        parts.append(context.learned.blocks)
+        parts.append(context.posterior.blocks)
     blocks = Blocks.joined(parts)
     finish(update(design, blocks, likelihood, apply, 0 if people_only else None))
 
@@ -52,7 +52,7 @@ def absorb(fitted: Fitted, answers: Responses, people_only: bool, apply: Map) ->
     if not people_only:
         items = _with(items, item, blocks[pairs.groups[1].features], pairs.sides[1].totals())
         context = context and replace(
-            context, learned=replace(context.learned, blocks=blocks[len(person) + len(item) :])
+            context, posterior=context.posterior._replace(blocks=blocks[len(person) + len(item) :])
         )
     if isinstance(outcome, Rating):
         outcome = replace(
@@ -98,4 +98,4 @@ def _with(features: Features, codes: Ints, blocks: Blocks, counts: Floats) -> Fe
     every, totals = Blocks.joined([features.blocks]), features.counts.copy()
     every[codes] = blocks
     totals[codes] += counts
-    return replace(features, learned=replace(features.learned, blocks=every), counts=totals)
+    return replace(features, posterior=features.posterior._replace(blocks=every), counts=totals)

@@ -1,0 +1,1 @@
+"""Factorization machines as scikit-learn estimators."""

@@ -1,0 +1,1 @@
+"""What libFM's command line does, on askwise's engine."""
