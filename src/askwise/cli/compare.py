@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import askwise
-from askwise.cli.options import Data, Json, ModelName, Rank, Seed, Threads, reads_table
+from askwise.cli.options import Data, Json, ModelName, Seed, Threads, fits_model, input_files, reads_table
 from askwise.cli.output import print_json, print_table, progress_bar
 
 _POLICIES = "Among random, easiest, half, target:0.7, entropy, variance, precise and gentle."
@@ -13,15 +13,16 @@ _QUESTIONS = "The length of each interview.  [default: 20, or fewer for a small 
 
 
 @reads_table
+@fits_model
 def compare(
     layout: dict[str, Any],
+    settings: dict[str, Any],
     data: Data,
     policies: Annotated[str | None, Option(metavar="A,B,C", help=_POLICIES)] = None,
     questions: Annotated[int | None, Option(metavar="N", help=_QUESTIONS)] = None,
     report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a page with plots.")] = None,
     folds: Annotated[int, Option(metavar="N", help="How many groups of people are held out in turn.")] = 5,
     model_name: ModelName = "fm",
-    rank: Rank = None,
     seed: Seed = 0,
     threads: Threads = None,
     json: Json = False,
@@ -31,9 +32,9 @@ def compare(
     from askwise.models.catalogue import make_model
 
     if report:
-        check_output(report, [data])
+        check_output(report, input_files(data, layout))
     model, answers = (
-        make_model(model_name, rank=rank, seed=seed, threads=threads),
+        make_model(model_name, seed=seed, threads=threads, **settings),
         askwise.read(data, **layout),
     )
     with progress_bar("Comparing") as progress:

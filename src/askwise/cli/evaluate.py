@@ -4,16 +4,20 @@ from typing import Annotated, Any
 from typer import Option
 
 import askwise
-from askwise.cli.options import Data, Json, Level, Rank, Seed, Threads, reads_table
+from askwise.cli.options import Data, Json, Level, Seed, Threads, fits_model, reads_table
 from askwise.cli.output import print_json, print_table, progress_bar
+
+_DESCRIBED_ONCE = dict.fromkeys(["person_features", "item_features", "kinds"])
+_MODELS = "Among bias, fm and any inference, such as mcmc. Add a rank as in fm:5."
 
 
 @reads_table
+@fits_model
 def evaluate(
     layout: dict[str, Any],
+    settings: dict[str, Any],
     data: Data,
-    models: Annotated[str, Option(metavar="A,B,C", help="Among bias, fm and fm:RANK.")] = "bias,fm",
-    rank: Rank = None,
+    models: Annotated[str, Option(metavar="A,B,C", help=_MODELS)] = "bias,fm",
     test: Annotated[
         Path | None, Option(metavar="FILE", help="Measure on this, not on a fifth of DATA.")
     ] = None,
@@ -23,15 +27,20 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Measure error and interval coverage on held-out answers."""
-    from askwise.data.reading import listed
     from askwise.report.wording import describe_evaluation, evaluation_table
 
-    names = [f"fm:{rank}" if name == "fm" and rank is not None else name for name in listed(models)]
     answers = askwise.read(data, **layout)
-    held_out = test and askwise.read(test, **layout | answers.coding())
+    held_out = test and askwise.read(test, **layout | answers.coding() | _DESCRIBED_ONCE)
     with progress_bar("Evaluating") as progress:
         scores = askwise.evaluate(
-            answers, names, test=held_out, level=level, seed=seed, threads=threads, progress=progress
+            answers,
+            models,
+            test=held_out,
+            level=level,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+            **settings,
         )
     if json:
         print_json({"level": level, "models": scores.to_dicts()})

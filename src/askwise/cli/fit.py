@@ -4,17 +4,18 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from askwise.cli.options import Data, Json, ModelName, Rank, Seed, Threads, reads_table
+from askwise.cli.options import Data, Json, ModelName, Seed, Threads, fits_model, input_files, reads_table
 from askwise.cli.output import print_json, progress_bar
 
 
 @reads_table
+@fits_model
 def fit(
     layout: dict[str, Any],
+    settings: dict[str, Any],
     data: Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     model_name: ModelName = "fm",
-    rank: Rank = None,
     seed: Seed = 0,
     threads: Threads = None,
     json: Json = False,
@@ -25,8 +26,8 @@ def fit(
     from askwise.models.catalogue import make_model
     from askwise.report.wording import describe_fit
 
-    check_output(output, [data])
-    model, answers = make_model(model_name, rank=rank, seed=seed, threads=threads), read(data, **layout)
+    check_output(output, input_files(data, layout))
+    model, answers = make_model(model_name, seed=seed, threads=threads, **settings), read(data, **layout)
     with progress_bar("Fitting") as progress:
         began = time.perf_counter()
         summary = model.fit(answers, progress).summary() | {"seconds": time.perf_counter() - began}

@@ -5,7 +5,13 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from askwise.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Notes(logging.Handler):
@@ -37,6 +43,31 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def check_destination(output: Path | None, inputs: Sequence[Path], as_json: bool) -> None:
+    """Before the work that `deliver` ends."""
+    from askwise.data.writing import check_output
+
+    if output:
+        check_output(output, inputs)
+    elif as_json:
+        raise InputError("--json prints a summary, so the rows need a file. Add -o OUT.csv.")
+
+
+def deliver(rows: "pl.DataFrame", output: Path | None, what: str, level: float, as_json: bool) -> None:
+    """Rows with intervals, to standard output or else to a file."""
+    from askwise.data.writing import write_csv, write_table
+
+    if not output:
+        write_csv(rows, sys.stdout.buffer)
+        return
+    write_table(rows, output)
+    if as_json:
+        print_json({"rows": len(rows), "level": level, "output": str(output)})
+    else:
+        intervals = "no" if rows["lower"].has_nulls() else f"{100 * level:g}%"
+        print(f"Wrote {what} with {intervals} intervals to {output}.")
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

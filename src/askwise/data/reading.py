@@ -9,7 +9,7 @@ from askwise.data.attributes import read_attributes_of
 from askwise.data.columns import Kinds, checked_kinds
 from askwise.data.ids import as_id
 from askwise.data.long import read_long
-from askwise.data.responses import Responses
+from askwise.data.responses import Responses, coding_like
 from askwise.data.roles import matching
 from askwise.data.table import Table, load_table
 from askwise.data.values import Coding, Task
@@ -128,7 +128,7 @@ def as_responses(data: Any) -> Responses:
 def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -> Responses:
     if not isinstance(data, Responses):
         return read_pairs(load_table(data), {}, usual, context)
-    given = [] if data.context is None else data.context.names
+    given = data.context_names
     if lacking := [name for name in context if not matching(given, name)]:
         raise InputError(
             f"{data.origin}: the model needs the context {quoted(lacking, 20)}. "
@@ -140,11 +140,11 @@ def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -
 def as_more(
     data: Any, usual: Mapping[str, str], context: Sequence[str], task: Task, positive_from: float | None
 ) -> Responses:
-    """More answers for a model. So few rows, left to themselves, could be taken for another kind of response."""
+    """More answers for a model. Left to themselves, a few could be taken for another kind of response."""
     if isinstance(data, Responses):
         answers = as_pairs(data, usual, context)
     else:
-        coding = Coding(task if task == "binary" else "numeric", [], positive_from)
+        coding = Coding(missing=[], **coding_like(task, positive_from))
         answers = read_pairs(load_table(data), {}, usual, context, coding)
     if answers.positive_from != positive_from:
         raise InputError(

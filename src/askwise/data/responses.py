@@ -15,6 +15,11 @@ from askwise.errors import InputError
 from askwise.numerics.arrays import Floats, Ints
 
 
+def coding_like(task: Task, positive_from: float | None) -> dict[str, Any]:
+    """A few ordinal responses need not show every level, so they are read as numbers."""
+    return {"task": task if task == "binary" else "numeric", "positive_from": positive_from}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Responses:
     """One row per answer, as `askwise.read` returns them."""
@@ -63,7 +68,11 @@ class Responses:
 
     def coding(self) -> dict[str, Any]:
         """The keywords with which `askwise.read` reads other responses as it read these."""
-        return {"task": self.task, "positive_from": self.positive_from}
+        return coding_like(self.task, self.positive_from)
+
+    @property
+    def context_names(self) -> list[str]:
+        return [] if self.context is None else self.context.names
 
     def to_frame(self) -> pl.DataFrame:
         """A long table with the columns `person`, `item` and `response`, and what else each row has."""

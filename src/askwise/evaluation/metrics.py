@@ -1,11 +1,14 @@
 """How far predictions are from responses."""
 
 import numpy as np
+import polars as pl
 
 from askwise.data.values import Task
+from askwise.models.contract import probability_column
 from askwise.numerics.arrays import Floats
 
 _BINS = 10
+_LEAST_CHANCE = 1e-6
 
 
 def losses(task: Task, response: Floats, prediction: Floats) -> Floats:
@@ -15,23 +18,40 @@ def losses(task: Task, response: Floats, prediction: Floats) -> Floats:
     return (response - prediction) ** 2
 
 
-def measure(
-    task: Task, response: Floats, prediction: Floats, lower: Floats, upper: Floats
-) -> dict[str, float | None]:
+def measure(task: Task, response: Floats, predicted: pl.DataFrame) -> dict[str, float | None]:
+    """Of what `Model.predict` gave."""
+    prediction, lower, upper = (column.to_numpy() for column in predicted[:, :3])
     loss = float(losses(task, response, prediction).mean())
     if task == "binary":
         return {
             "log_loss": loss,
             "accuracy": float(((prediction > 0.5) == response).mean()),
             "auc": auc(response, prediction),
+            "average_precision": average_precision(response, prediction),
             "calibration_error": calibration_error(response, prediction),
         }
+    intervals = not predicted["lower"].has_nulls()
     return {
         "rmse": loss**0.5,
         "mae": float(abs(response - prediction).mean()),
-        "coverage": float(((lower <= response) & (response <= upper)).mean()),
-        "width": float((upper - lower).mean()),
-    }
+        "coverage": float(((lower <= response) & (response <= upper)).mean()) if intervals else None,
+        "width": float((upper - lower).mean()) if intervals else None,
+    } | ({"log_loss": _level_loss(response, predicted)} if task == "ordinal" else {})
+
+
+def _level_loss(response: Floats, predicted: pl.DataFrame) -> float:
+    chance = np.full(len(response), _LEAST_CHANCE)  # of a level that training lacks
+    for level in np.unique(response):
+        if (name := probability_column(level)) in predicted.columns:
+            chance = np.where(response == level, predicted[name].to_numpy().clip(min=_LEAST_CHANCE), chance)
+    return float(-np.log(chance).mean())
+
+
+def average_precision(response: Floats, prediction: Floats) -> float | None:
+    """Over the right answers: the share of right ones among those predicted at least as high."""
+    right, every = np.sort(prediction[response == 1]), np.sort(prediction)
+    above = [len(among) - among.searchsorted(right) for among in (right, every)]
+    return float((above[0] / above[1]).mean()) if len(right) else None
 
 
 def auc(response: Floats, prediction: Floats) -> float | None:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askwise.data.reading import as_responses, listed, read
+from askwise.data.reading import as_more, as_responses, listed
 from askwise.data.responses import Responses
 from askwise.errors import InputError, check_whole, counted
 from askwise.evaluation.metrics import measure
-from askwise.models.catalogue import make_model
+from askwise.models.catalogue import make_models
 from askwise.models.contract import Progress, quiet, share_of
 
 _TRAINING_SHARE = 0.8
@@ -27,6 +27,7 @@ def evaluate(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = quiet,
+    **settings: Any,
 ) -> pl.DataFrame:
     """Fit each model on a random 80% of the answers, and measure it on the rest.
 
@@ -35,22 +36,25 @@ def evaluate(
     data
         `Responses`, or whatever `askwise.read` takes.
     models
-        Names such as "bias", "fm" and "fm:5".
+        Names such as "bias", "fm", "fm:5" and "mcmc".
     test
         Answers to measure on. All of `data` is then fitted.
     level
         Of the intervals whose coverage is measured.
+    settings
+        Keywords of `Factorization`, for every model whose name does not fix them.
 
     Returns
     -------
     One row per model, with `rmse`, `mae`, `coverage` and `width` for numeric responses, and `log_loss`,
-    `accuracy`, `auc` and `calibration_error` for binary ones.
+    `accuracy`, `auc`, `average_precision` and `calibration_error` for binary ones. Ordinal responses get
+    those of numeric ones, and `log_loss`. Each test row counts once, whatever its weight.
     """
     check_whole("The seed", seed, 0)
-    chosen = {name: make_model(name, seed=seed, threads=threads) for name in listed(models) or [""]}
+    chosen = make_models(listed(models) or [""], seed=seed, threads=threads, **settings)
     answers = as_responses(data).answered()
     train, held_out = split_rows(answers, seed) if test is None else (answers, _like(answers, test))
-    if repeats := _repeats(train, held_out):
+    if train.context is None and (repeats := _repeats(train, held_out)):
         logging.getLogger(__name__).warning(
             f"{counted(repeats, 'test row')} of {len(held_out):,} repeat a person and item from training, "
             "so these figures flatter predictions for new pairs. Remove any duplicates."
@@ -58,21 +62,22 @@ def evaluate(
     rows = []
     for done, (name, model) in enumerate(chosen.items()):
         model.fit(train, share_of(progress, done, len(chosen)))
-        predicted = (column.to_numpy() for column in model.predict(held_out, level))
-        rows.append(
-            {"model": name, **measure(train.task, held_out.response, *predicted), "rows": len(held_out)}
-        )
+        measures = measure(train.task, held_out.response, model.predict(held_out, level))
+        rows.append({"model": name, **measures, "rows": len(held_out)})
     return pl.DataFrame(rows)
 
 
 def _like(train: Responses, test: Any) -> Responses:
-    """A few test rows, left to themselves, could be taken for another kind of response."""
-    test = test if isinstance(test, Responses) else read(test, **train.coding())
+    if not isinstance(test, Responses):
+        test = as_more(test, train.roles, train.context_names, train.task, train.positive_from)
     if test.coding() != train.coding():
         raise InputError(
             f"{test.origin}: read the test answers the same way as the others: {train.coding()}."
         )
-    return test.answered()
+    return replace(
+        test.answered(),
+        attributes={role: own for role, own in test.attributes.items() if role in train.attributes},
+    )
 
 
 def _repeats(train: Responses, test: Responses) -> int:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.fm.blocks import Blocks
-from askwise.fm.scores import gaussian_scores, sampled_scores
+from askwise.fm.scores import sampled_scores
 from askwise.fm.state import Fit
+from askwise.fm.variances import gaussian_scores
 from askwise.numerics.arrays import Bools, Floats, Ints, as_table
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.threads import Map

@@ -24,6 +24,11 @@ class Prior(NamedTuple):
     def centred(cls, family: "Family", covariance: Floats) -> "Prior":
         return cls(np.zeros((family.covariates.shape[1], len(covariance))), covariance)
 
+    @classmethod
+    def flat(cls, family: "Family", size: int) -> "Prior":
+        """One that adds nothing."""
+        return cls.centred(family, np.eye(size) / ABSENT)
+
     def divergence(self, earlier: "Prior") -> float:
         """Twice the Kullback–Leibler divergence from an earlier covariance to this one."""
         ratio = np.linalg.solve(earlier.covariance, self.covariance)

@@ -10,9 +10,10 @@ import numpy as np
 from askwise.fm.blocks import Blocks
 from askwise.fm.design import Examples, Group, Piece, Step
 from askwise.fm.likelihoods import Likelihood, Random, Scored, weighted_sites
-from askwise.fm.scores import Doubts, Gaussians, factor_mask, point_scores, score_variances
+from askwise.fm.scores import factor_mask, point_scores
 from askwise.fm.solve import Keep, Sums
 from askwise.fm.state import State
+from askwise.fm.variances import Doubts, Gaussians, score_variances
 from askwise.numerics.arrays import TILE, Floats, Ints, as_table, new_table, padded, positions
 from askwise.numerics.jit import jit
 from askwise.numerics.lanes import load, prefetch, store, total

@@ -61,7 +61,11 @@ def random_start(design: Design, likelihood: Likelihood, terms: Terms, seed: int
     state = State(Blocks.independent(mean), priors, likelihood)
     for _ in range(_WARM_UP if terms.rank else 0):
         state, _ = sweep(design, state, Step(Keep.POINT, learn=False), apply)
-    return state
+    # Scores are the same on any axes. On the principal ones, the idle factors can each shrink away.
+    mean = state.blocks.mean()
+    factors, counts = mean[:, 1:], np.bincount(design.examples.matrix.index, minlength=len(mean))
+    factors[:] = factors @ np.linalg.eigh(factors.T * counts @ factors)[1][:, ::-1]
+    return state._replace(blocks=Blocks.independent(mean))
 
 
 def widened(pairs: Pairs, parts: Sequence[Matrix], apply: Map) -> Rows:

@@ -15,7 +15,6 @@ from askwise.fm.variational import ascend
 from askwise.numerics.arrays import as_table, pack
 from askwise.numerics.threads import Map
 
-_FLAT = 1e9  # the variance of a prior that adds nothing
 _ROUNDING = 1e-6  # float32 moments resolve no smaller variance
 
 
@@ -28,6 +27,6 @@ def update(
     precision = axes / np.maximum(variances, _ROUNDING)[:, None] @ axes.mT
     first = np.pad(np.einsum("kij,kj->ki", precision, mean), [(0, 0), (1, 0)])
     second = pack(np.pad(precision, [(0, 0), (1, 0), (1, 0)]))
-    priors = [Prior.centred(group.family, _FLAT * np.eye(blocks.rank + 1)) for group in design.groups]
+    priors = [Prior.flat(group.family, blocks.rank + 1) for group in design.groups]
     step = Step(learn=False, earlier=Sums(as_table(first), as_table(second)), only=only)
     return ascend(design, State(blocks, priors, likelihood), Settings(), apply, step)

@@ -26,6 +26,11 @@ def share_of(progress: Progress, part: int, parts: int) -> Progress:
     return lambda done: progress((part + done) / parts)
 
 
+def probability_column(level: float) -> str:
+    """The header of the predicted probability of an ordinal response."""
+    return f"probability_{level:.15g}"
+
+
 class Model(ABC):
     """p(answers | θ). `__init__` only stores settings, and `fit` replaces what was learned in one piece,
     so a shallow copy can be refitted and a belief outlives a refit.

@@ -18,12 +18,18 @@ _HEADINGS = {"rmse": "RMSE", "mae": "MAE", "auc": "AUC", "width": "interval widt
 
 
 def describe_fit(summary: dict[str, Any]) -> str:
-    kind = "right/wrong" if summary["task"] == "binary" else "numeric"
+    kind = "right/wrong" if summary["task"] == "binary" else summary["task"]
     noise = f" The noise has a standard deviation of {summary['noise']:.3g}." if "noise" in summary else ""
+    chain = ""
+    if "r_hat" in summary:
+        chain = (
+            f"\nKept {summary['draws']} draws, worth {summary['effective_draws']:.0f} independent ones. "
+            f"R-hat is {summary['r_hat']:.2f}; under 1.1 is good."
+        )
     return (
         f"Fitted {summary['answers']:,} {kind} answers of {counted(summary['people'], 'person', 'people')} "
         f"to {counted(summary['items'], 'item')}.\n"
-        f"Rank {summary['rank']}, {counted(summary['sweeps'], 'sweep')}, {summary['seconds']:.2f} s.{noise}"
+        f"Rank {summary['rank']}, {counted(summary['sweeps'], 'sweep')}, {summary['seconds']:.2f} s.{noise}{chain}"
     )
 
 

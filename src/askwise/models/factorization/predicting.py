@@ -8,6 +8,7 @@ from askwise.data.responses import Responses
 from askwise.fm.blocks import Blocks
 from askwise.fm.methods import METHODS
 from askwise.fm.posterior import posterior_scores
+from askwise.models.contract import probability_column
 from askwise.models.factorization.fitted import Fitted
 from askwise.models.newcomers import find_ids
 from askwise.numerics.arrays import Floats, Ints
@@ -44,10 +45,6 @@ def predictions(fitted: Fitted, scores: Floats, level: float, apply: Map) -> pl.
     frame = pl.DataFrame(dict(zip(names, out, strict=True)))
     empty = pl.lit(None, pl.Float64)
     return frame if METHODS[fitted.inference].posterior else frame.with_columns(lower=empty, upper=empty)
-
-
-def probability_column(level: float) -> str:
-    return f"probability_{level:.15g}"
 
 
 def _scores(fitted: Fitted, rows: Responses, apply: Map) -> Floats:

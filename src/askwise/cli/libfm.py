@@ -1,0 +1,17 @@
+from typer import Context
+
+from askwise.libfm.flags import USAGE, parse
+
+# libFM's flags are not of the usual form, so they pass through unparsed.
+AS_GIVEN = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
+
+
+def libfm(context: Context) -> None:
+    """Fit and predict with libFM's flags and files."""
+    if not context.args or {"-help", "--help"} & set(context.args):
+        print(USAGE)
+        return
+    flags = parse(context.args)
+    from askwise.libfm.run import run
+
+    run(flags, lambda line: print(line, flush=True))
