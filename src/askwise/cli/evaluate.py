@@ -7,7 +7,7 @@ import askwise
 from askwise.cli.options import Data, Json, Level, Seed, Threads, fits_model, reads_table
 from askwise.cli.output import print_json, print_table, progress_bar
 
-_DESCRIBED_ONCE = dict.fromkeys(["person_features", "item_features", "kinds"])
+_DESCRIBED_ONCE: dict[str, Any] = dict.fromkeys(["person_features", "item_features", "kinds"])
 _MODELS = "Among bias, fm and any inference, such as mcmc. Add a rank as in fm:5."
 
 
@@ -27,14 +27,17 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Measure error and interval coverage on held-out answers."""
+    from askwise.data.reading import listed
     from askwise.report.wording import describe_evaluation, evaluation_table
 
+    rank = settings["rank"]
+    names = [f"fm:{rank}" if name == "fm" and rank is not None else name for name in listed(models)]
     answers = askwise.read(data, **layout)
     held_out = test and askwise.read(test, **layout | answers.coding() | _DESCRIBED_ONCE)
     with progress_bar("Evaluating") as progress:
         scores = askwise.evaluate(
             answers,
-            models,
+            names,
             test=held_out,
             level=level,
             seed=seed,

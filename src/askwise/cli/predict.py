@@ -27,8 +27,9 @@ def predict(
     model = load(model_file)
     model.threads = threads
     files = {role: layout.pop(f"{role}_features") for role in ("person", "item")}
+    del layout["kinds"]  # the model knows them
     if layout["wide"]:
-        rows = read(data, blanks=True, **layout | {"kinds": None})
+        rows = read(data, blanks=True, **layout)
         if "person" not in rows.roles:
             logging.getLogger(__name__).warning(
                 "With no id column, each row is the person of that row in training."

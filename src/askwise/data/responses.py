@@ -8,7 +8,7 @@ import polars as pl
 
 from askwise.data.attributes import Attributes
 from askwise.data.columns import Columns
-from askwise.data.ids import Ids
+from askwise.data.ids import Ids, Vocabulary
 from askwise.data.table import free_name
 from askwise.data.values import Task
 from askwise.errors import InputError
@@ -42,6 +42,10 @@ class Responses:
     def __repr__(self) -> str:
         people, items = len(self.person.vocabulary), len(self.item.vocabulary)
         return f"<{len(self):,} {self.task} responses of {people:,} people to {items:,} items>"
+
+    def pairs(self) -> tuple[list[Ints], list[Vocabulary]]:
+        """The codes of the person and of the item, and what each stands for."""
+        return [self.person.codes, self.item.codes], [self.person.vocabulary, self.item.vocabulary]
 
     def take(self, rows: Ints) -> "Responses":
         """The rows at these positions."""

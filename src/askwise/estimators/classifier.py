@@ -20,7 +20,7 @@ from askwise.fm.ordinal import Ordinal, Probit
 from askwise.fm.problem import Problem
 from askwise.fm.softmax import against_the_rest, fit_softmax
 from askwise.fm.state import finish
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, totals_by
 from askwise.numerics.normal import standard_normal
 from askwise.numerics.threads import workers
 
@@ -69,7 +69,7 @@ class FMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         with workers(self.threads) as apply:
             problem = Problem(examples, self._plan(), apply)
             if self.link == "ordinal":
-                counts = np.bincount(examples.response.astype(int), examples.weight, count)
+                counts = totals_by(examples.response.astype(int), examples.weight, count)
                 fits = [finish(problem.passes(Ordinal.of(counts)))]
             elif count > 2:
                 fits = fit_softmax(problem, count)

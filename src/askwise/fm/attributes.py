@@ -1,6 +1,6 @@
 """Attributes of people or items. They set each block's prior mean, which costs nothing per row.
 
-With the attributes x in parts, θ ~ N(x B, Σ), and each part's coefficients have a prior N(0, Σ / λ) with a learned
+With the attributes x in parts, θ ~ N(x B, Σ). Each part's coefficients have a prior N(0, Σ / λ), with a learned
 strength λ. A block's rows measure x B with the reliability ρ = 1 − Var θ / Σ, so a Newton step on B is a weighted
 ridge regression for each factor. Conjugate gradients solve all factors at once, one in each lane.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from askwise.fm.likelihoods import Random
 from askwise.fm.pairs import Side
 from askwise.fm.prior import IMAGINED, Members, Prior, covariance_of, trend
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, totals_by
 from askwise.numerics.matrix import Matrix
 
 _STEPS, _STEPS_TO_DRAW = 6, 20  # of conjugate gradients; each sweep goes on from the last
@@ -22,9 +22,10 @@ _STRENGTHS = 1e-2, 1e4
 
 def implicit_feedback(side: Side, width: int) -> Matrix:
     """As attributes, the distinct partners of each feature: 1/√n for each of n."""
-    pairs = np.unique(np.repeat(np.arange(len(side.counts)), side.counts) * width + side.index)
-    counts = np.bincount(pairs // width)
-    return Matrix.of(counts, pairs % width, np.repeat(counts**-0.5, counts), width)
+    pairs = np.sort(np.repeat(np.arange(len(side.counts)), side.counts) * width + side.index)
+    owners, partners = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
+    counts = np.bincount(owners)
+    return Matrix.of(counts, partners, np.repeat(counts**-0.5, counts), width)
 
 
 class Attributes:
@@ -33,8 +34,8 @@ class Attributes:
     def __init__(self, counts: Floats, parts: Sequence[Matrix], seed: int) -> None:
         parts = [Matrix.dense(trend(counts)), *parts]
         self.covariates = Matrix.beside(parts)
-        self._columns = columns = self.covariates.transposed()
-        self._squares = columns.holding(columns.values**2)
+        self._columns = self.covariates.transposed()
+        self._squares = self._columns.holding(self._columns.values**2)
         self._part = np.repeat(np.arange(len(parts)), [part.width for part in parts])
         self._strengths = np.full((len(parts), 2), 10.0)  # for the bias, and for the factors
         self._seed, self._probed = seed, np.zeros((), np.float32)
@@ -47,7 +48,7 @@ class Attributes:
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
         x, scales = self.covariates, np.diag(prior.covariance).astype(np.float32)
         ridge = self._strengths[self._part][:, np.minimum(np.arange(len(scales)), 1)].astype(np.float32)
-        ridge[:2] = [[1e-3], [IMAGINED]]  # the trend, as in `Population`
+        ridge[0], ridge[1] = 1e-3, IMAGINED  # the trend, as in `Population`
         residual, pull = members.mean - x @ prior.coefficients, ridge * prior.coefficients
         reliability = np.ones(residual.shape, np.float32)
         if rng:  # a regression on perturbed targets is a draw from the posterior
@@ -58,25 +59,34 @@ class Attributes:
             reliability = np.clip(1 - members.variances() / scales, 1e-3, 1)
         weights = np.maximum(reliability, _LEAST_RELIABILITY)
         step = self._solve(weights, ridge, self._columns @ residual - pull, _STEPS_TO_DRAW if rng else _STEPS)
+        # The blocks follow their prior means as far as their rows let them.
         coefficients, shift = prior.coefficients + step, (1 - weights) * (x @ step)
         residual, scaled = members.mean + shift - x @ coefficients, np.sqrt(ridge) * coefficients
-        doubt = members.second - members.mean.T @ members.mean
+        scatter, doubt = (
+            residual.T @ residual + scaled.T @ scaled,
+            members.second - members.mean.T @ members.mean,
+        )
         if rng:  # the coefficients are as many more observations of Σ
-            members = members._replace(mean=np.empty((len(residual) + len(scaled), 0)))
-        else:
-            determined = self._determined(reliability, ridge)
-            self._learn_strengths(determined, coefficients**2 / scales)
-        if members.revise and not rng:
-            leverage = determined.sum(axis=0).clip(min=0) / reliability.sum(axis=0)
-            members.revise(shift, 1 + leverage * (1 - reliability))
-            kept = 1 - leverage * (reliability * (1 - reliability)).sum(0) / ((1 - reliability).sum(0) + 1e-9)
-            doubt *= np.sqrt(np.outer(*[kept.clip(0.1, 1)] * 2))
-        scatter = doubt + residual.T @ residual + scaled.T @ scaled
-        return Prior(coefficients, covariance_of(scatter, members, rng))
+            return Prior(
+                coefficients, covariance_of(scatter, len(residual) + len(scaled), members.spread, rng)
+            )
+
+        determined = self._determined(reliability, ridge)
+        self._learn_strengths(determined, coefficients**2 / scales)
+        if members.revise:
+            # Doubt about B widens each block, and takes its share of the scatter from Σ.
+            # Without this, thousands of coefficients would overfit.
+            leverage, free = determined.sum(axis=0).clip(min=0) / reliability.sum(axis=0), 1 - reliability
+            members.revise(shift, 1 + leverage * free)
+            kept = np.clip(
+                1 - leverage * (reliability * free).sum(axis=0) / (free.sum(axis=0) + 1e-9), 0.1, 1
+            )
+            doubt *= np.sqrt(np.outer(kept, kept))
+        return Prior(coefficients, covariance_of(scatter + doubt, len(residual), members.spread, None))
 
     def _determined(self, reliability: Floats, ridge: Floats) -> Floats:
         """How far the data determines each coefficient: Hutchinson's estimate of diag((XᵀρX + λ)⁻¹ XᵀρX)."""
-        probe = np.random.default_rng(self._seed).choice(np.float32([-1, 1]), ridge.shape)
+        probe = np.random.default_rng(self._seed).choice(np.array([-1, 1], np.float32), ridge.shape)
         self._probed = self._probed + np.zeros_like(probe)
         gap = (
             self._columns @ (reliability * (self.covariates @ (probe - self._probed))) - ridge * self._probed
@@ -89,7 +99,7 @@ class Attributes:
 
         def by_part(values: Floats) -> Floats:
             sums = values[:, 0], values[:, 1:].sum(axis=1)
-            return np.column_stack([np.bincount(self._part, own, len(self._strengths)) for own in sums])
+            return np.column_stack([totals_by(self._part, own, len(self._strengths)) for own in sums])
 
         wanted = np.maximum(by_part(determined), 1e-3) / (by_part(squares) + 1e-9)
         self._strengths = np.clip(wanted, self._strengths / 3, self._strengths * 3).clip(*_STRENGTHS)

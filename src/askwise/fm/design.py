@@ -9,7 +9,7 @@ from askwise.fm.likelihoods import Likelihood, Random
 from askwise.fm.prior import Family
 from askwise.fm.solve import Keep, Sums
 from askwise.fm.state import State
-from askwise.numerics.arrays import Floats, Ints
+from askwise.numerics.arrays import Bools, Floats, Ints
 from askwise.numerics.matrix import Matrix
 
 Piece = slice | Ints
@@ -25,7 +25,7 @@ class Examples(NamedTuple):
     offset: Floats  # added to each row's score. A softmax changes it in place between passes
 
     @classmethod
-    def of(cls, matrix: Matrix, response: Floats, weight: Floats | None = None) -> "Examples":
+    def of(cls, matrix: Matrix, response: Floats | Ints | Bools, weight: Floats | None = None) -> "Examples":
         weight = np.ones(len(matrix)) if weight is None else weight
         return cls(matrix, *(np.array(v, np.float32) for v in (response, weight, np.zeros(len(matrix)))))
 

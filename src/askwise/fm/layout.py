@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askwise.fm.groups import find_fields
-from askwise.numerics.arrays import Bools, Floats, Ints
+from askwise.numerics.arrays import Bools, Floats, Ints, totals_by
 from askwise.numerics.matrix import Matrix
 
 
@@ -32,7 +32,7 @@ class Layout:
         group, count = kept.searchsorted(labels).clip(max=max(len(kept) - 1, 0)), max(len(kept), 1)
 
         def totals(values: Floats | float) -> Floats:
-            return np.bincount(matrix.index, weights * values, matrix.width)
+            return totals_by(matrix.index, weights * values, matrix.width)
 
         weights, values = np.repeat(weight.astype(float), matrix.counts()), matrix.values.astype(float)
         mass, sums = totals(1), totals(values)
@@ -41,16 +41,16 @@ class Layout:
         squares = totals((values - centre[matrix.index]) ** 2) + (rows - mass) * centre**2
         mass = np.where(centre == 0, mass, rows)
         # A group's features together are as large in a row as one 1.
-        crowding = np.maximum(np.bincount(group, mass, count) / rows, 1)
+        crowding = np.maximum(totals_by(group, mass, count) / rows, 1)
         scale = np.sqrt(squares / np.where(used, mass, 1) * crowding[group])
-        usual = np.bincount(group, scale, count) / np.bincount(group, used, count).clip(min=1)
+        usual = totals_by(group, scale, count) / totals_by(group, used, count).clip(min=1)
         scale = np.where(used, scale, np.where(usual > 0, usual, 1)[group])
 
         sizes = np.bincount(group[used], minlength=count)
         feature = sizes.sum() + 1 + group
         feature[np.flatnonzero(used)[np.argsort(group[used], kind="stable")]] = np.arange(sizes.sum())
-        fields = (np.bincount(group, columns.counts(), count) == len(matrix)) & (sizes > 1)
-        fields &= np.bincount(group, unequal, count) == 0
+        fields = (totals_by(group, columns.counts(), count) == len(matrix)) & (sizes > 1)
+        fields &= totals_by(group, unequal, count) == 0
         fields[fields] = _covered(matrix, group, np.flatnonzero(fields)).all(axis=0)
         return cls(feature.astype(np.int32), centre, scale, group, sizes, fields)
 

@@ -17,7 +17,11 @@ def check_size(rank: int, features: int, copies: int = 1, draws: bool = False) -
     check_whole("The rank", rank, 0)
     rank = int(rank)
     each = copies * Blocks.bytes_each(rank) + draws * MOST_DRAWS * 4 * padded(rank + 1)
-    check_memory(f"Rank {rank:,} with {features:,} features", int(features) * each, "Lower either.")
+    check_memory(
+        f"Rank {rank:,} with {features:,} features",
+        int(features) * each,
+        "Choose a lower rank, or fewer features.",
+    )
     check_whole("The rank", rank, 0, MOST_RANK)
 
 

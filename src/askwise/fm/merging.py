@@ -15,12 +15,13 @@ def merged(examples: Examples) -> Examples:
     matrix, response, weight, _ = examples
     keys = response.view(np.uint32).astype(np.uint64)
     _hash(matrix.starts, matrix.index, matrix.values.view(np.uint32), keys)
-    order = np.argsort(keys) if weight.all() else (rows := np.flatnonzero(weight))[np.argsort(keys[rows])]
+    order = np.argsort(keys)
+    order = order if weight.all() else order[weight[order] > 0]
     firsts = np.flatnonzero(np.r_[True, np.diff(keys[order]) != 0])
     totals, rows = np.add.reduceat(weight[order], firsts, dtype=float), order[firsts].astype(np.int32)
     leading = np.where(matrix.counts() > 0, np.r_[matrix.index, np.int32(0)][matrix.starts[:-1]], np.int32(0))
-    _, rows, totals = sort_by_group(leading[rows], matrix.width, rows, totals.astype(np.float32))
-    return Examples.of(matrix[rows], response[rows], totals)
+    _, kept, totals = sort_by_group(leading[rows], matrix.width, rows, totals.astype(np.float32))
+    return Examples.of(matrix[kept], response[kept], totals)
 
 
 @jit

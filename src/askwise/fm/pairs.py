@@ -102,7 +102,8 @@ class Pairs:
 
     def _scores(self, group: int, piece: slice, state: State, certain: bool) -> tuple[Floats, Floats]:
         own, partners = (state.blocks[self.groups[g].features] for g in (group, 1 - group))
-        return own[piece].scores(*self.sides[group].pattern(piece)[:2], partners, certain)
+        starts, index, _ = self.sides[group].pattern(piece)
+        return own[piece].scores(starts, index, partners, certain)
 
     def _scored(self, state: State) -> Scored:
         side = self.sides[0]

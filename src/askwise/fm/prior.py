@@ -70,17 +70,17 @@ class Population(NamedTuple):
         x = self.covariates
         gram, cross = x.T @ x + IMAGINED * np.diag(np.arange(x.shape[1]) > 0), x.T @ members.mean
         coefficients = np.linalg.solve(gram, cross)
-        covariance = covariance_of(members.second - cross.T @ coefficients, members, rng)
+        covariance = covariance_of(members.second - cross.T @ coefficients, len(x), members.spread, rng)
         if rng:
             noise = rng.standard_normal(cross.shape) @ np.linalg.cholesky(covariance).T
             coefficients += np.linalg.cholesky(np.linalg.inv(gram)) @ noise
         return Prior(coefficients, covariance)
 
 
-def covariance_of(scatter: Floats, members: Members, rng: Random | None) -> Floats:
+def covariance_of(scatter: Floats, members: int, spread: float, rng: Random | None) -> Floats:
     """From the scatter of the members about their prior means. A draw is inverse Wishart."""
-    size, count = len(scatter), len(members.mean) + IMAGINED
-    scatter = scatter + IMAGINED * members.spread * np.eye(size)
+    size, count = len(scatter), members + IMAGINED
+    scatter = scatter + IMAGINED * spread * np.eye(size)
     if not rng:
         return scatter / count
     bartlett = np.tril(rng.standard_normal((size, size)), -1)
@@ -100,12 +100,12 @@ class Context(NamedTuple):
         return cls(np.zeros((size, 1)), biases)
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
-        squares, count = np.diag(members.second), np.float64(len(members.mean))
+        squares, count = np.diag(members.second), np.full(len(prior.covariance), float(len(members.mean)))
         if members.revise and not rng:
             # MacKay's form has the same fixed point, and reaches a variance near 0 in a few steps.
             doubt = squares - np.einsum("kd,kd->d", members.mean, members.mean, dtype=float)
             squares, count = squares - doubt, np.maximum(count - doubt / np.diag(prior.covariance), 0)
-        count = rng.chisquare(count + 1, len(squares)) if rng else count + 1
+        count = rng.chisquare(count + 1) if rng else count + 1
         variances = (squares + _FAINT * members.spread) / count
         return prior._replace(covariance=np.diag([variances[0] if self.biases else ABSENT, *variances[1:]]))
 

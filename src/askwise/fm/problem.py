@@ -23,7 +23,7 @@ from askwise.fm.settings import Settings
 from askwise.fm.spectral import spectral_start
 from askwise.fm.start import Terms, random_start
 from askwise.fm.state import Fit, Pass
-from askwise.numerics.arrays import Floats, Ints, as_table
+from askwise.numerics.arrays import Floats, Ints, as_table, totals_by
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.threads import Map
 
@@ -94,7 +94,7 @@ class Problem:
 
     def passes_on_rows(self, examples: Examples, likelihood: Likelihood, code: int = 0) -> Iterator[Pass]:
         columns, terms = examples.matrix.transposed(), self._plan.terms
-        counts = np.bincount(examples.matrix.index, np.repeat(examples.weight, examples.matrix.counts()))
+        counts = totals_by(examples.matrix.index, examples.weight[examples.matrix.rows()], len(columns))
         families: list[Family] = [
             Population(trend(counts[span]))
             if field and size >= _POPULATION and self._whole

@@ -59,11 +59,11 @@ class Rows:
     def sums(self, group: int, piece: Piece, state: State, rng: Random | None) -> Sums:
         features, size = self._numbers(group, piece), self._size
         out = Sums(new_table(len(features), size + 1), new_table(len(features), (size + 1) * (size + 2) // 2))
-        width = padded(size)
+        gaussians, width, at = self._gaussians, padded(size), positions(size + 1)
+        rows, own = (self._row_sums, self._sites), (gaussians.mean, gaussians.spread)
         scratch = new_table(2 * _RUN + width + 2, width), np.empty((size, size))
-        tables = self._row_sums, self._sites, self._gaussians.mean, self._gaussians.spread, *self._doubts
         _sums(
-            features, self._columns.entries, *tables, factor_mask(size), positions(size + 1), *scratch, *out
+            features, self._columns.entries, *rows, *own, *self._doubts, factor_mask(size), at, *scratch, *out
         )
         return out
 

@@ -71,7 +71,7 @@ def score_row(entries: Entries, row: int, theta: Floats, mask: Floats, sums: Flo
         factors = load(mask, 0, column)
         score += total(pairs * factors + running * (1 - factors))
         store(sums, at, column, running * factors + (1 - factors))
-    return score
+    return score  # type: ignore[return-value]
 
 
 @jit

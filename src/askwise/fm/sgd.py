@@ -46,10 +46,9 @@ class Descent(NamedTuple):
         if not isinstance(likelihood, Normal):
             codes, grid = np.arange(examples.response.max() + 1, dtype=np.float32), GRID.astype(np.float32)
             table = np.array([slopes(likelihood, np.full_like(grid, code), grid) for code in codes])
-        (matrix, *columns), width = examples, self.theta.shape[1]
-        _descend(
-            matrix.entries, *columns, table, np.float32(pace), *self, factor_mask(width), new_table(1, width)
-        )
+        (matrix, response, weight, offset), width = examples, self.theta.shape[1]
+        scratch = factor_mask(width), new_table(1, width)
+        _descend(matrix.entries, response, weight, offset, table, float(pace), *self, *scratch)
         check_finite(np.where(abs(self.theta).max() < 1e9, 0, np.nan))
 
 

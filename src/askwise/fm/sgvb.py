@@ -78,8 +78,9 @@ def sgvb(design: Design, state: State, settings: Settings, apply: Map) -> Iterat
     epochs = settings.passes(len(examples.matrix), *_EPOCHS)
     counts = np.bincount(examples.matrix.index, minlength=len(state.blocks))
     batches = [Batch.of(examples, counts, rows) for rows in settings.batches(len(examples.matrix), rng)]
-    # Many small steps must each be shorter than a few large ones.
-    rate = np.float32(settings.learning_rate or _RATE * min(1, (10 / len(batches)) ** 0.5))
+    # Steps add up over the batches of an epoch, and over the features of a row.
+    crowding = max(len(batches) / 10, 1) * max(len(examples.matrix.index) / len(design) / 3, 1)
+    rate = float(settings.learning_rate or _RATE / crowding**0.5)
     priors, likelihood = state.priors, state.likelihood
     prior = by_feature(design, priors)
     posterior = np.array([state.blocks.mean(), np.log(_FIRST_SPREAD * prior[1] ** -0.5)], np.float32)

@@ -13,7 +13,7 @@ from askwise.fm.design import Examples
 from askwise.fm.likelihoods import Logit
 from askwise.fm.problem import Problem
 from askwise.fm.state import Fit, Pass
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, totals_by
 
 
 def against_the_rest(examples: Examples, scores: Floats, code: int) -> Examples:
@@ -29,7 +29,7 @@ def against_the_rest(examples: Examples, scores: Floats, code: int) -> Examples:
 def fit_softmax(problem: Problem, classes: int) -> list[Fit]:
     problem.check_size(classes)
     examples, last = problem.examples, dict[int, Pass]()
-    shares = np.bincount(examples.response.astype(int), examples.weight, classes) + 0.5
+    shares = totals_by(examples.response.astype(int), examples.weight, classes) + 0.5
     scores = np.log(shares / shares.mean(), dtype=np.float32)[:, None].repeat(len(examples.matrix), axis=1)
 
     def turns(code: int) -> Iterator[None]:

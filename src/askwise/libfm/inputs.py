@@ -63,7 +63,7 @@ def _check_outputs(flags: Flags) -> None:
     outputs = [path for path in (flags.out, flags.rlog, flags.save_model) if path]
     for path in outputs:  # only a model may take the place of the model that it continues
         check_output(
-            path, inputs + [flags.load_model] if flags.load_model and path is not flags.save_model else inputs
+            path, [*inputs, flags.load_model] if flags.load_model and path is not flags.save_model else inputs
         )
     files = [path.resolve() for path in outputs if path.is_file() or not path.exists()]
     if len(set(files)) < len(files):

@@ -117,9 +117,10 @@ def sgda(
     runs = [train.take(rows) for rows in np.array_split(order, -(-len(order) // max(_RUN, len(theta))))]
     penalties = new_table(int(groups.max(initial=0)) + 1, theta.shape[1])
     members = Matrix.one_hot(groups, len(penalties)).transposed()
+    pace = 2 if flags.task == "r" else 1  # here libFM keeps the 2 in the slope of a squared error
     for epoch in range(flags.iter):
         for run in runs:
-            descent.run(run, likelihood)
+            descent.run(run, likelihood, pace)
             if not epoch:
                 continue
             count = len(run.matrix)
@@ -129,8 +130,7 @@ def sgda(
             sums = new_table(count, theta.shape[1])
             scores = point_scores(matrix, descent.theta, sums)
             gains = point_gradient(matrix, descent.theta, sums, slopes(likelihood, response, scores))
-            # A step takes 2 · rate · penalty · θ from θ. The slopes leave out the 2 of a squared error.
-            step = members @ (4 * descent.rates**2 * gains * descent.theta)
+            step = members @ (2 * pace * descent.rates**2 * gains * descent.theta)
             penalties = np.maximum(penalties - step, 0)
-            descent.l2[:-1] = 2 * penalties[groups]
+            descent.l2[:-1] = 2 / pace * penalties[groups]  # a step takes 2 · rate · penalty · θ from θ
         yield descent.theta

@@ -32,6 +32,11 @@ def as_table(values: Floats) -> Floats:
     return table
 
 
+def totals_by(codes: Ints, values: Floats | Ints | Bools | None, size: int) -> Floats:
+    """For each code up to size − 1, the sum of its values, or of ones."""
+    return np.bincount(codes, values, size).astype(float)
+
+
 @cache
 def triangle(size: int) -> tuple[Ints, Ints]:
     """The row and column of each entry that a packed symmetric matrix keeps."""

@@ -82,7 +82,8 @@ class Fitted:
         if len({len(codes) for codes in seen}) > 1:
             raise ValueError("seen")
         return cls(
-            *sides,
+            sides[0],
+            sides[1],
             state and Circumstances.from_contents(contents, state),
             outcome_kind(facts["task"], facts["link"])(**numbers),
             seen,

@@ -10,7 +10,7 @@ from askwise.data.responses import Responses
 from askwise.errors import InputError
 from askwise.fm.likelihoods import Likelihood, Logit, Normal, standard_scale
 from askwise.fm.ordinal import Ordinal, Probit
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, totals_by
 
 Outcome = Rating | RightWrong | Graded
 # By the task and the link. A task's first link is its default.
@@ -46,7 +46,9 @@ def first_outcome(answers: Responses, link: str | None) -> Outcome:
         return kind(answers.positive_from)
     if kind is Graded:
         levels, codes = np.unique(values, return_inverse=True)
-        return Graded(levels.tolist(), Ordinal.of(np.bincount(codes, answers.weight)).cuts.tolist())
+        return Graded(
+            levels.tolist(), Ordinal.of(totals_by(codes, answers.weight, len(levels))).cuts.tolist()
+        )
     # An extreme that recurs is the end of a scale. One that does not is just the largest so far.
     recur = all(np.count_nonzero(values == end) > 1 for end in (low, high))
     bounded = recur or (low.is_integer() and high.is_integer())

@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
 def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) -> Fitted:
     method, seed = choose_method(recipe.inference, recipe.settings), recipe.settings.seed
     outcome = first_outcome(answers, recipe.link)
-    codes, ids = zip(answers.person, answers.item, strict=True)
+    codes, ids = answers.pairs()
     encoded = [Encoded.of(answers.attributes.get(role), own) for role, own in zip(ROLES, ids, strict=True)]
     encoding, context = _context(answers)
     sizes = [len(own) for own in ids]
@@ -48,7 +48,7 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
 
     def family(group: int, sides: Sequence[Side]) -> Family:
         parts = own.parts if (own := encoded[group]) else []
-        parts = parts + [implicit_feedback(sides[group], sizes[1 - group])] if recipe.implicit else parts
+        parts = [*parts, implicit_feedback(sides[group], sizes[1 - group])] if recipe.implicit else parts
         counts = sides[group].totals()
         return Attributes(counts, parts, seed) if parts else Population(trend(counts))
 
@@ -70,13 +70,12 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
         )
         for g, (group, side) in enumerate(zip(pairs.groups, pairs.sides, strict=True))
     )
-    circumstances = encoding and Circumstances.of(
-        encoding, Posterior.of(fit, slice(sum(sizes), None)), Matrix.beside(context), answers.weight
-    )
+    circumstances = None
+    if encoding:
+        posterior = Posterior.of(fit, slice(sum(sizes), None))
+        circumstances = Circumstances.of(encoding, posterior, Matrix.beside(context), answers.weight)
     outcome = learned(outcome, fit.state.likelihood)
-    fitted = Fitted(
-        people, items, circumstances, outcome, list(codes), answers.roles, recipe.inference, fit.report
-    )
+    fitted = Fitted(people, items, circumstances, outcome, codes, answers.roles, recipe.inference, fit.report)
     usable = {role: answers.attributes[role] for role, own in zip(ROLES, encoded, strict=True) if own}
     return fitted.describing(usable)
 

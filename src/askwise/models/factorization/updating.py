@@ -31,7 +31,7 @@ def absorb(fitted: Fitted, answers: Responses, people_only: bool, apply: Map) ->
     outcome, values = fitted.outcome, answers.response
     for value in (values.min(), values.max()) if isinstance(outcome, Rating) else np.unique(values):
         outcome.check(float(value))
-    codes, ids = zip(answers.person, answers.item, strict=True)
+    codes, ids = answers.pairs()
     check_size(fitted.items.blocks.rank, sum(map(len, ids)), 2 * WORKING_COPIES)
     (people, person), (items, item) = _including(fitted.people, ids[0]), _including(fitted.items, ids[1])
 
