@@ -25,17 +25,17 @@ def test_pure_noise_is_not_predicted(exam):
 
 def test_measures_by_hand():
     response, prediction = np.array([1.0, 0, 1, 0]), np.array([0.85, 0.85, 0.6, 0.25])
-    assert measure("binary", response, prediction, prediction, prediction) == pytest.approx(
+    assert measure("binary", response, pl.DataFrame({"prediction": prediction})) == pytest.approx(
         {
             "log_loss": -np.log(0.85 * 0.15 * 0.6 * 0.75) / 4,
             "accuracy": 0.75,
             "auc": 2.5 / 4,
+            "average_precision": (1 / 2 + 2 / 3) / 2,
             "calibration_error": (0.7 + 0.4 + 0.25) / 4,
         }
     )
-    numeric = measure(
-        "numeric", np.array([1.0, 5]), np.array([2.0, 2]), np.array([1.0, 1]), np.array([3.0, 4])
-    )
+    predicted = pl.DataFrame({"prediction": [2.0, 2], "lower": [1.0, 1], "upper": [3.0, 4]})
+    numeric = measure("numeric", np.array([1.0, 5]), predicted)
     assert numeric == pytest.approx({"rmse": 5**0.5, "mae": 2, "coverage": 0.5, "width": 2.5})
 
 

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from askwise.beliefs.graded import Graded
 from askwise.beliefs.observations import RightWrong
-from askwise.errors import InputError, quoted
+from askwise.errors import InputError, counted, quoted
 from askwise.estimators.base import Estimator, can_update
 from askwise.estimators.inputs import as_weights
 from askwise.fm.design import Examples
@@ -59,9 +59,8 @@ class FMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if self.link not in ("logit", "probit", "ordinal"):
             raise InputError(f"The link must be logit, probit or ordinal, not {self.link!r}.")
         if not 2 <= count <= MOST_CLASSES:
-            raise InputError(
-                f"A classifier needs 2 to {MOST_CLASSES} classes, and y has {count:,} class{'es' * (count > 1)}."
-            )
+            found = counted(count, "class", "classes")
+            raise InputError(f"A classifier needs 2 to {MOST_CLASSES} classes, and y has {found}.")
         if self.link == "probit" and count > 2:
             raise InputError(
                 "Only binary classification is supported by the probit. Use link='logit' or 'ordinal'."
@@ -79,7 +78,7 @@ class FMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @available_if(can_update)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """Add rows that the model has not seen. The first call is `fit`, and fixes the priors and the classes."""
+        """Add rows not seen before. The first call is `fit`, and fixes the priors and the classes."""
         if not self.__sklearn_is_fitted__():
             return self._fit(X, y, sample_weight, classes)
         examples = self._examples(X, y, sample_weight, classes, first=False)

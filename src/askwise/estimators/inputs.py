@@ -15,7 +15,7 @@ from askwise.numerics.matrix import Matrix
 
 
 def label_encoder(frame: Any) -> Any:
-    """For a frame with text or categories, what gives each such column its one-hot features. Otherwise None."""
+    """What gives each column of text or categories its one-hot features. None if there is no such column."""
     if isinstance(frame, pl.DataFrame):
         labels = [kind in (pl.String, pl.Categorical, pl.Enum) for kind in frame.dtypes]
     else:

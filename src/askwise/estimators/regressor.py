@@ -75,7 +75,7 @@ class FMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     @available_if(can_update)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Add rows that the model has not seen. The first call is `fit`, and fixes the priors and the noise."""
+        """Add rows not seen before. The first call is `fit`, and fixes the priors and the noise."""
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
         matrix, y = self._training_rows(X, y, first=False)

@@ -1,8 +1,8 @@
 """Attributes of people or items. They set each block's prior mean, which costs nothing per row.
 
-With the attributes x in parts, θ ~ N(x B, Σ). Each part's coefficients have a prior N(0, Σ / λ), with a learned
-strength λ. A block's rows measure x B with the reliability ρ = 1 − Var θ / Σ, so a Newton step on B is a weighted
-ridge regression for each factor. Conjugate gradients solve all factors at once, one in each lane.
+With the attributes x in parts, θ ~ N(x B, Σ). Each part's coefficients have a prior N(0, Σ / λ), with a
+learned strength λ. A block's rows measure x B with the reliability ρ = 1 − Var θ / Σ, so a Newton step on B
+is a weighted ridge regression for each factor. Conjugate gradients solve all factors at once.
 """
 
 from collections.abc import Sequence

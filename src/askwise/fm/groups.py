@@ -41,7 +41,7 @@ def _levels(columns: Matrix) -> list[list[Piece]]:
 
 
 def find_fields(columns: Matrix) -> Ints:
-    """A group for each feature. A one-hot field is a group, and so are the columns between two such fields."""
+    """Each feature's group. A one-hot field is a group, and so are the columns between two such fields."""
     run = np.empty(len(columns), np.int32)
     _runs(columns.starts, columns.index, np.full(columns.width, -1, np.int32), run)
     counts = columns.counts()

@@ -1,7 +1,7 @@
 """How the columns of any sparse matrix become features, so that their units and their order do not matter.
 
-The features are those of the columns that training uses, group by group; then a constant; then a spare for each
-group, which stands for a column that training lacks.
+The features are those of the columns that training uses, group by group; then a constant; then a spare for
+each group, which stands for a column that training lacks.
 """
 
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ class Layout:
         return [slice(end - size, end) for size, end in zip(self.sizes, self.sizes.cumsum(), strict=True)]
 
     def encode(self, matrix: Matrix, width: int) -> Matrix:
-        """Rows of `width` features. Columns that share a spare repeat it, and are scored as distinct features."""
+        """Rows of `width` features. Columns that share a spare repeat it, and score as distinct ones."""
         dense, fields = np.flatnonzero(self.centre), np.flatnonzero(self.fields)
         parts = [matrix.holding(matrix.values / self.scale.astype(np.float32)[matrix.index])]
         if len(dense):

@@ -119,7 +119,7 @@ class Logit:
     def augment(
         self, response: Floats, scores: Scores, weight: Floats | None, rng: Random
     ) -> tuple[Floats, Floats]:
-        # Pólya-Gamma (Polson, Scott & Windle 2013) is a series of gammas. Its mean stands for the small terms.
+        # Pólya-Gamma (Polson, Scott & Windle 2013) is a series of gammas. Small terms get their mean.
         half = np.maximum(abs(scores()[0]) / 2, 1e-3)
         scales = 1 / (2 * np.pi**2 * _TERMS**2 + 2 * half * half)
         if weight is None:

@@ -68,7 +68,7 @@ def _diagnose(design: Design, draws: Floats) -> dict[str, float]:
 def diagnose(chains: Floats) -> tuple[float, float]:
     """The split R-hat that nine in ten quantities stay under, and their pooled effective sample size.
 
-    `chains` has the shape (draws, quantities). The formulas are those of Gelman et al., Bayesian Data Analysis.
+    `chains` has the shape (draws, quantities). The formulas are from Gelman et al., Bayesian Data Analysis.
     """
     length = len(chains) // 2
     halves = np.array([chains[:length], chains[-length:]])

@@ -11,7 +11,7 @@ _ODD, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
 
 def merged(examples: Examples) -> Examples:
-    """Equal rows become one of their total weight. Rows that start alike lie together, which suits the cache."""
+    """Equal rows become one of their total weight. Rows that start alike lie together, for the cache."""
     matrix, response, weight, _ = examples
     keys = response.view(np.uint32).astype(np.uint64)
     _hash(matrix.starts, matrix.index, matrix.values.view(np.uint32), keys)

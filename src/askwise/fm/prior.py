@@ -42,7 +42,7 @@ class Members(NamedTuple):
     second: Floats  # (D, D): Σ E[θ θᵀ]
     variances: Callable[[], Floats]  # (features, D)
     spread: float  # the variance of a factor that is expected before any data
-    # Given if they are the best posteriors under the present prior: shifts each mean and scales each variance.
+    # Given if they are the best posteriors under the present prior: shifts the means, scales the variances.
     revise: Callable[[Floats, Floats], None] | None = None
 
 

@@ -1,8 +1,8 @@
 """The design for any sparse features.
 
-Each sweep starts with one pass over the rows, which finds their sites and all that depends on the covariances.
-Each row then keeps only its `sums` and its residual up to date, so a sweep costs O(entries · D²), however long
-the rows are. Its fixed point is that of the exact updates.
+Each sweep starts with one pass over the rows, which finds their sites and all that depends on the
+covariances. Each row then keeps only its `sums` and its residual up to date, so a sweep costs
+O(entries · D²), however long the rows are. Its fixed point is that of the exact updates.
 """
 
 import numpy as np
@@ -59,11 +59,17 @@ class Rows:
     def sums(self, group: int, piece: Piece, state: State, rng: Random | None) -> Sums:
         features, size = self._numbers(group, piece), self._size
         out = Sums(new_table(len(features), size + 1), new_table(len(features), (size + 1) * (size + 2) // 2))
-        gaussians, width, at = self._gaussians, padded(size), positions(size + 1)
-        rows, own = (self._row_sums, self._sites), (gaussians.mean, gaussians.spread)
+        rows, width = (self._columns.entries, self._row_sums, self._sites), padded(size)
         scratch = new_table(2 * _RUN + width + 2, width), np.empty((size, size))
         _sums(
-            features, self._columns.entries, *rows, *own, *self._doubts, factor_mask(size), at, *scratch, *out
+            features,
+            rows,
+            self._gaussians,
+            self._doubts,
+            factor_mask(size),
+            positions(size + 1),
+            scratch,
+            out,
         )
         return out
 
@@ -122,22 +128,17 @@ class Rows:
 @jit
 def _sums(
     features: Ints,
-    columns: Entries,
-    row_sums: Floats,
-    sites: Floats,
-    mean: Floats,
-    spread: Floats,
-    doubts: Floats,
-    mass: Floats,
+    data: tuple[Entries, Floats, Floats],
+    gaussians: Gaussians,
+    doubted: Doubts,
     mask: Floats,
     at: Ints,
-    scratch: Floats,
-    curvature: Floats,
-    first: Floats,
-    second: Floats,
+    room: tuple[Floats, Floats],
+    out: Sums,
 ) -> None:
     """b goes to `first` and A to `second`, where `solve` expects Σ t E[z] and Σ h E[z zᵀ]."""
-    starts, rows, values = columns
+    (starts, rows, values), row_sums, sites = data
+    (mean, spread, _), (doubts, mass), (scratch, curvature), (first, second) = gaussians, doubted, room, out
     size, width = len(curvature), mean.shape[1]
     gradient, drift = 2 * _RUN + width, 2 * _RUN + width + 1  # rows of the scratch
     for place, k in enumerate(features):

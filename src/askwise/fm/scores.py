@@ -5,7 +5,7 @@
 A row's `sums` are (1, Σ x v), and z = sums − x (0, v) is the derivative of f with respect to x θ.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -39,12 +39,18 @@ def point_gradient(matrix: Matrix, theta: Floats, sums: Floats, slopes: Floats) 
     return out
 
 
-def sampled_scores(matrix: Matrix, draws: Iterable[Floats], apply: Map) -> tuple[Floats, Floats]:
+def sampled_scores(matrix: Matrix, draws: Sequence[Floats], apply: Map) -> tuple[Floats, Floats]:
     """The mean and variance of each row's score over a stack of tables."""
 
     def score(some: Matrix) -> tuple[Floats, Floats]:
-        scores = np.array([point_scores(some, theta) for theta in draws])
-        return scores.mean(axis=0), np.maximum(scores.var(axis=0), 1e-7)
+        # Draw by draw: NumPy's own sums would round differently for one row than for many.
+        total, squares = np.zeros((2, len(some)))
+        for theta in draws:
+            scores = point_scores(some, theta).astype(float)
+            total += scores
+            squares += scores * scores
+        mean = total / len(draws)
+        return mean, np.maximum(squares / len(draws) - mean * mean, 1e-7)
 
     return in_pieces(score, matrix, apply)
 

@@ -4,7 +4,7 @@ Each parameter has a posterior N(μ, σ²) of its own. A batch B draws its featu
 
     (N / |B|) · (Σ_{i∈B} E log p(y_i | x_i) − Σ_k (n_k^B / N_k) KL_k),
 
-where n_k^B and N_k count the feature k in the batch and in all N rows. That is an unbiased estimate of the ELBO.
+where n_k^B and N_k count the feature k in the batch and in all N rows. That estimates the ELBO without bias.
 """
 
 from collections.abc import Iterator
@@ -55,8 +55,8 @@ def gradient(
 ) -> tuple[Floats, Scored]:
     """The gradient of the batch's objective, and the scores of the last sample.
 
-    For the batch's features, `posterior` and the gradient hold μ and log σ, and `prior` holds ν and λ, each with
-    the shape (2, features, D). `noise` is standard normal, with the shape (S, features, D).
+    For the batch's features, `posterior` and the gradient hold μ and log σ, and `prior` holds ν and λ, each
+    with the shape (2, features, D). `noise` is standard normal, with the shape (S, features, D).
     """
     matrix, response, weight, offset = batch.examples
     mean, spread, size = posterior[0], np.exp(posterior[1]), posterior.shape[2]

@@ -150,7 +150,7 @@ def _solve(
 def _invert(matrix: Floats, at: Ints, column: Floats, noise: Floats, gradient: Floats) -> None:
     """Invert in place from index 1 on, with the sweep operator, which leaves −A⁻¹.
 
-    It meets the columns of A's Cholesky factor on the way, which turn any `noise` into N(0, A) on the gradient.
+    On the way it meets the columns of A's Cholesky factor, which add any `noise` to the gradient as N(0, A).
     """
     size = len(at)
     for pivot in range(1, size):

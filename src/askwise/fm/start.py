@@ -72,7 +72,7 @@ def random_start(design: Design, likelihood: Likelihood, terms: Terms, seed: int
 
 
 def _shares(design: Design, deviations: Floats) -> Floats:
-    """How wide each group's factors start, up to 1. A group that explains little alone would only add noise."""
+    """How wide each group's factors start, up to 1. One that explains little alone would only add noise."""
     matrix, _, weight, _ = design.examples
     rows, values = matrix.rows(), matrix.values
     pulls = totals_by(matrix.index, (weight * deviations)[rows] * values, matrix.width)

@@ -22,7 +22,7 @@ def check_finite(values: Floats | float) -> None:
 
 
 def sweep(design: Design, state: State, step: Step, apply: Map) -> tuple[State, float]:
-    """Update every group in turn, and its blocks in place. Returns the new state, and how far it moved per row."""
+    """Update each group in turn, its blocks in place. Returns the new state, and how far it moved per row."""
     state, moved = state._replace(likelihood=design.begin(state, step)), 0.0
     for group in range(len(design.groups)) if step.only is None else [step.only]:
         state, distance = _update(design, state, group, step, apply)

@@ -2,7 +2,7 @@
 
     Var f = Σ x² zᵀ C z + Σ_{k<l} x_k² x_l² trace(C_k C_l)
 
-Both terms follow from the row's M = Σ x² C, less what pairs a feature with itself. A row costs O(entries · D²).
+Both terms follow from the row's M = Σ x² C, less what pairs a feature with itself, in O(entries · D²).
 """
 
 from typing import NamedTuple
@@ -40,8 +40,8 @@ class Gaussians(NamedTuple):
 class Doubts(NamedTuple):
     """For each feature, sums over its rows that are weighted by their curvatures h."""
 
-    # table (features, (D + 3) · padded D): the rows of Σ h x² Cov(z), then Σ h x Σ_l x_l² C_l z_l over all the
-    # row's features, Σ h x³ z and Σ h x z
+    # table (features, (D + 3) · padded D): the rows of Σ h x² Cov(z), then Σ h x Σ_l x_l² C_l z_l over all
+    # the row's features, Σ h x³ z and Σ h x z
     sums: Floats
     mass: Floats  # (features,): Σ h x²
 

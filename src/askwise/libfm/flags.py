@@ -115,7 +115,7 @@ def _checked(flags: Flags) -> Flags:
         raise InputError("-method sgda learns its penalties on other rows. Give those with -validation.")
     if flags.method == "mcmc" and (flags.save_model or flags.load_model):
         raise InputError(
-            f"-{'save' if flags.save_model else 'load'}_model is for als, sgd and sgda, as in libFM: its file "
-            "holds one point. askwise fit --inference mcmc saves a whole chain."
+            f"-{'save' if flags.save_model else 'load'}_model is for als, sgd and sgda, as in libFM: "
+            "its file holds one point. askwise fit --inference mcmc saves a whole chain."
         )
     return flags

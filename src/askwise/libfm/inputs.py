@@ -37,7 +37,8 @@ class Inputs(NamedTuple):
         groups = read_meta(flags.meta) if flags.meta else None
         if groups is not None and (len(groups) < width or groups.max() >= max(len(groups), 1000)):
             raise InputError(
-                f"{flags.meta}: has {len(groups):,} lines. It needs a group for each of {width:,} features, numbered from 0."
+                f"{flags.meta}: has {len(groups):,} lines. "
+                f"It needs a group for each of {width:,} features, numbered from 0."
             )
         return cls(train, test, validation, groups).widened(width)
 

@@ -29,7 +29,8 @@ def describe_fit(summary: dict[str, Any]) -> str:
     return (
         f"Fitted {summary['answers']:,} {kind} answers of {counted(summary['people'], 'person', 'people')} "
         f"to {counted(summary['items'], 'item')}.\n"
-        f"Rank {summary['rank']}, {counted(summary['sweeps'], 'sweep')}, {summary['seconds']:.2f} s.{noise}{chain}"
+        f"Rank {summary['rank']}, {counted(summary['sweeps'], 'sweep')}, {summary['seconds']:.2f} s."
+        f"{noise}{chain}"
     )
 
 

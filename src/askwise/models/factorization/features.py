@@ -52,8 +52,8 @@ class Features:
             return self
         if self.description is None:
             raise InputError(
-                f"{attributes.columns.origin}: the model was fitted without such features, and cannot use them. "
-                "Leave them out, or fit again with them."
+                f"{attributes.columns.origin}: the model was fitted without such features, "
+                "and cannot use them. Leave them out, or fit again with them."
             )
         check_size(self.blocks.rank, len(self.ids) + len(rows), 3)
         names = [attributes.ids.names[row] for row in rows]
