@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-BENCHMARKS = ["speed", "accuracy", "policies", "commands"]
+BENCHMARKS = ["speed", "accuracy", "talk", "side", "scoring", "policies", "commands"]
 
 # One thread for every library. These are read at import, so they come before the harness.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1", TQDM_DISABLE="1")

@@ -6,7 +6,7 @@ import numpy as np
 
 import askwise
 from benchmarks import peers
-from benchmarks.harness import split, table
+from benchmarks.harness import error, split, table
 
 
 def scores(models, train, test):
@@ -22,7 +22,7 @@ def movielens(name):
 def thinned(label, keep, train, test):
     train = train.take(np.flatnonzero(keep))
     ((_, predictions),) = deque(peers.myfm_gibbs(train, test, sweeps=300), maxlen=1)
-    return [label, f"{len(train):,}", scores("fm", train, test)[0]["rmse"], peers.error(test, predictions)]
+    return [label, f"{len(train):,}", scores("fm", train, test)[0]["rmse"], error(test, predictions)]
 
 
 def main():

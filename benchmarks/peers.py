@@ -5,12 +5,17 @@ its matrices already built, and leaves out the time that predictions take where 
 """
 
 import time
+from typing import NamedTuple
 
 import myfm
 import numpy as np
+import polars as pl
 import smurff
 from scipy import sparse
 from scipy.special import ndtr
+from sklearn.preprocessing import MultiLabelBinarizer, OneHotEncoder, normalize
+
+_BURN_IN = 5  # of myFM's sweeps
 
 
 def _codes(train, test):
@@ -50,37 +55,80 @@ def smurff_gibbs(train, test, burn_in=10, samples=20):
     yield elapsed, centre + np.array([predictions[cell] for cell in zip(*held_out, strict=True)])
 
 
-def myfm_gibbs(train, test, sweeps=100, burn_in=5):
+class Features(NamedTuple):
+    """Training rows and test rows, as myFM takes them."""
+
+    matrices: list
+    groups: list[int]  # their widths, those of the relations last
+    relations: tuple = [], []
+
+
+def one_hot(codes, size):
+    return sparse.eye(size, format="csr")[codes]
+
+
+def pair_features(train, test):
+    *rows, sizes = _codes(train, test)
+    return Features([sparse.hstack(list(map(one_hot, at, sizes)), "csr") for at in rows], sizes)
+
+
+def side_features(train, test, attributes, days=None):
+    """In relation blocks, as myFM's authors give MovieLens. With `days`, implicit feedback too.
+
+    `attributes` has a frame for people and one for items, whose columns after the id are labels or sets.
+    """
     fitted, held_out, sizes = _codes(train, test)
-    one_hot = [sparse.eye(size, format="csr") for size in sizes]
-    features, queries = (
-        sparse.hstack([eye[codes] for eye, codes in zip(one_hot, at, strict=True)], "csr")
-        for at in (fitted, held_out)
+    matrices, groups, relations = [None, None], [], ([], [])
+    if days is not None:
+        labels = OneHotEncoder(handle_unknown="ignore").fit(days[0][:, None])
+        matrices = [labels.transform(own[:, None]) for own in days]
+        groups.append(matrices[0].shape[1])
+    for side, (role, frame) in enumerate(zip(("person", "item"), attributes, strict=True)):
+        own, other = (getattr(rows, role).vocabulary.names for rows in (train, test))
+        ids = pl.DataFrame({role: list(dict.fromkeys([*own, *other]))})
+        frame = ids.join(frame.cast(str), role, "left", maintain_order="left").fill_null("")
+        parts = [sparse.eye(sizes[side])]
+        parts += [
+            MultiLabelBinarizer(sparse_output=True).fit_transform(column.str.split("|"))
+            for column in frame[:, 1:]
+        ]
+        if days is not None:
+            parts.append(one_hot(fitted[side], sizes[side]).T @ one_hot(fitted[1 - side], sizes[1 - side]))
+        groups += [part.shape[1] for part in parts]
+        table = sparse.hstack([normalize(part.astype(float)) for part in parts], "csr")
+        for blocks, codes in zip(relations, (fitted, held_out), strict=True):
+            blocks.append(myfm.RelationBlock(codes[side].tolist(), table))
+    return Features(matrices, groups, relations)
+
+
+def myfm_fit(features, response, sweeps, rank=15, callback=lambda *_: (False, None)):
+    kind = myfm.MyFMClassifier if np.isin(response, [0, 1]).all() else myfm.MyFMRegressor
+    return kind(rank=rank, random_seed=0).fit(
+        features.matrices[0],
+        response,
+        features.relations[0],
+        n_iter=sweeps,
+        n_kept_samples=sweeps - _BURN_IN,
+        group_shapes=features.groups,
+        callback=callback,
     )
-    binary, clock = train.task == "binary", []
-    model = (myfm.MyFMClassifier if binary else myfm.MyFMRegressor)(rank=15, random_seed=0)
+
+
+def myfm_on(features, response, sweeps=100, rank=15):
+    clock, began = [], time.perf_counter()
 
     def tick(*_):
         clock.append(time.perf_counter() - began)
         return False, None
 
-    began = time.perf_counter()
-    model.fit(
-        features,
-        train.response,
-        n_iter=sweeps,
-        n_kept_samples=sweeps - burn_in,
-        group_shapes=sizes,
-        callback=tick,
-    )
-    total = 0
+    model, total, queries = myfm_fit(features, response, sweeps, rank, tick), 0, features.matrices[1]
+    if queries is None:
+        queries = sparse.csr_matrix((features.relations[1][0].mapper_size, 0))
     for count, sample in enumerate(model.predictor_.samples, 1):
-        score = sample.predict_score(queries, [])
-        total = total + (ndtr(score) if binary else score)
-        yield clock[burn_in + count - 1], total / count
+        score = sample.predict_score(queries, features.relations[1])
+        total = total + (ndtr(score) if isinstance(model, myfm.MyFMClassifier) else score)
+        yield clock[_BURN_IN + count - 1], total / count
 
 
-def error(test, predictions):
-    if test.task == "binary":
-        return float(-np.log(abs(1 - test.response - predictions)).mean())
-    return float(np.sqrt(np.mean((predictions.clip(1, 5) - test.response) ** 2)))
+def myfm_gibbs(train, test, sweeps=100):
+    return myfm_on(pair_features(train, test), train.response, sweeps)
