@@ -25,7 +25,9 @@ def test_pure_noise_is_not_predicted(exam):
 
 def test_measures_by_hand():
     response, prediction = np.array([1.0, 0, 1, 0]), np.array([0.85, 0.85, 0.6, 0.25])
-    assert measure("binary", response, pl.DataFrame({"prediction": prediction})) == pytest.approx(
+    assert measure(
+        "binary", response, pl.DataFrame(dict.fromkeys(["prediction", "lower", "upper"], prediction))
+    ) == pytest.approx(
         {
             "log_loss": -np.log(0.85 * 0.15 * 0.6 * 0.75) / 4,
             "accuracy": 0.75,

@@ -7,13 +7,16 @@ from hypothesis import strategies as st
 from scipy.special import log_expit
 
 from askwise.fm.blocks import Blocks
-from askwise.fm.design import Pairs
+from askwise.fm.design import Step
 from askwise.fm.likelihoods import Logit, Normal
-from askwise.fm.prior import Prior, learn_prior
+from askwise.fm.pairs import Pairs
+from askwise.fm.prior import Members, Population, Prior, trend
+from askwise.fm.settings import Settings
 from askwise.fm.solve import Stride, solve
 from askwise.fm.spectral import spectral_start
-from askwise.fm.state import State
-from askwise.fm.variational import fit_variational, sweep
+from askwise.fm.state import State, finish
+from askwise.fm.sweep import sweep
+from askwise.fm.variational import variational
 from askwise.numerics.logistic import gauss_hermite
 
 SIZES = 19, 6
@@ -34,8 +37,11 @@ def problem(seed, rank, likelihood):
     response = (rng.random(120) < 0.6 if likelihood == Logit() else rng.normal(size=120)).astype(np.float32)
     moments = [gaussians(rng, size, rank + 1) for size in SIZES]
     priors = [Prior(np.zeros((2, rank + 1)), np.eye(rank + 1))] * 2
-    state = State([Blocks.of(*pair) for pair in moments], priors, likelihood)
-    return features, response, moments, Pairs(features, SIZES, response, serial), state
+    state = State(Blocks.joined([Blocks.of(*pair) for pair in moments]), priors, likelihood)
+    pairs = Pairs(
+        features, SIZES, response, None, lambda g, sides: Population(trend(sides[g].counts)), serial
+    )
+    return features, response, moments, pairs, state
 
 
 @given(st.integers(0, 1000), st.sampled_from([0, 1, 3, 15, 20]))
@@ -46,7 +52,7 @@ def test_a_block_gets_the_posterior_of_the_textbook(seed, rank):
         np.linalg.inv(gaussians(rng, 1, rank + 1)[1][0] + np.eye(rank + 1)),
         rng.normal(size=(19, rank + 1)),
     )
-    solve(pairs.sums(0, slice(0, 19), state), precision, shift, Stride(1.0, np.inf), state.blocks[0])
+    solve(pairs.sums(0, slice(0, 19), state, None), precision, shift, Stride(1.0, np.inf), state.blocks[:19])
 
     A, b = np.tile(precision, (19, 1, 1)), shift.copy()
     for k, partner, y in zip(own, other, response, strict=True):
@@ -57,8 +63,10 @@ def test_a_block_gets_the_posterior_of_the_textbook(seed, rank):
         gz[1:] += covariance[0, 1:]
         A[k] += zz / 0.4
         b[k] += (y * z - gz) / 0.4
-    np.testing.assert_allclose(state.blocks[0].covariance(), np.linalg.inv(A), atol=1e-4)
-    np.testing.assert_allclose(state.blocks[0].mean(), np.linalg.solve(A, b[:, :, None])[:, :, 0], atol=2e-4)
+    np.testing.assert_allclose(state.blocks[:19].covariance(), np.linalg.inv(A), atol=1e-4)
+    np.testing.assert_allclose(
+        state.blocks[:19].mean(), np.linalg.solve(A, b[:, :, None])[:, :, 0], atol=2e-4
+    )
 
 
 def test_scores_have_the_moments_of_samples():
@@ -83,13 +91,11 @@ def test_logit_sites_match_finite_differences(y, mean, variance):
 
 
 def test_the_noise_is_the_expected_squared_residual():
-    features, response, _, _, state = problem(0, 3, Normal())
-    response /= np.sqrt(np.mean(response**2))
-    pairs = Pairs(features, SIZES, response, serial)
-    state, _ = sweep(pairs, state, 1.0, serial)
-    mean, variance = state.blocks[0].scores(pairs.starts[0], pairs.index[0], state.blocks[1])
+    *_, pairs, state = problem(0, 3, Normal())
+    state, people = sweep(pairs, state, Step(), serial)[0], pairs.sides[0]
+    mean, variance = state.blocks[:19].scores(people.starts, people.index, state.blocks[19:])
     assert state.likelihood.noise == pytest.approx(
-        np.mean((pairs.response[0] - mean) ** 2 + variance), rel=1e-4
+        np.mean((people.response - mean) ** 2 + variance), rel=1e-4
     )
 
 
@@ -97,7 +103,7 @@ def test_the_prior_recovers_the_population():
     rng = np.random.default_rng(0)
     x, truth = np.c_[np.ones(50_000), rng.normal(size=50_000)], np.array([[1, -2], [0.5, 0]])
     theta = x @ truth + rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 2]], len(x))
-    prior = learn_prior(x.T @ x, x.T @ theta, theta.T @ theta, 0.1)
+    prior = Population(x).learn(None, Members(theta, theta.T @ theta, None, 0.1), None)
     np.testing.assert_allclose(prior.coefficients, truth, atol=0.03)
     np.testing.assert_allclose(prior.covariance, [[1, 0.6], [0.6, 2]], atol=0.04)
 
@@ -112,8 +118,8 @@ def test_the_start_is_finite_when_the_rank_exceeds_the_data():
 def test_a_fit_stops_once_it_has_settled(likelihood):
     *_, pairs, _ = problem(0, 2, likelihood)
     reports = []
-    fit = fit_variational(pairs, spectral_start(pairs, likelihood, 2, 0, serial), serial, reports.append)
-    assert fit.settled
-    assert len(reports) == fit.sweeps
+    start = spectral_start(pairs, likelihood, 2, 0, serial)
+    fit = finish(variational(pairs, start, Settings(), serial), reports.append)
+    assert len(reports) == fit.report["sweeps"] < 100
     assert reports[-1] == 1
-    assert sweep(pairs, fit.state, 1.0, serial)[1] < 3e-4
+    assert sweep(pairs, fit.state, Step(), serial)[1] < 3e-4

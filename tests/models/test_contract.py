@@ -26,6 +26,13 @@ def model(name, table):
     return make_model(name).fit(table)
 
 
+@pytest.fixture
+def with_intervals(model, name, table):
+    if name == "sgd":
+        assert model.predict(table).null_count().row(0) == (0, len(table), len(table))
+        pytest.skip("point estimates have no intervals")
+
+
 def test_predictions_follow_the_rows(model, table):
     predicted = model.predict(table)
     assert predicted.columns == ["prediction", "lower", "upper"]
@@ -38,7 +45,7 @@ def test_predictions_follow_the_rows(model, table):
     assert model.predict(table.clear()).shape == (0, 3)
 
 
-def test_a_higher_level_is_wider(model, table):
+def test_a_higher_level_is_wider(model, table, with_intervals):
     narrow, wide = model.predict(table, 0.5), model.predict(table, 0.99)
     assert ((wide["lower"] < narrow["lower"]) & (narrow["upper"] < wide["upper"])).all()
     with pytest.raises(InputError, match="between 0 and 1"):
@@ -46,7 +53,7 @@ def test_a_higher_level_is_wider(model, table):
 
 
 @pytest.mark.parametrize("role", ["person", "item"])
-def test_an_unseen_id_gets_the_prior_and_is_counted(model, table, role, caplog):
+def test_an_unseen_id_gets_the_prior_and_is_counted(model, table, role, caplog, with_intervals):
     everyone = table.select(pl.col("person").unique(maintain_order=True)).join(
         table.select(pl.col("item").unique(maintain_order=True)), how="cross"
     )

@@ -113,7 +113,7 @@ def test_answers_with_no_noise():
     "settings", [{"rank": -1}, {"rank": 2.5}, {"rank": 10**6}, {"threads": 0}, {"seed": -1}]
 )
 def test_bad_settings_are_named(exam, settings):
-    with pytest.raises(InputError, match=next(iter(settings))):
+    with pytest.raises(InputError, match=f"(?i){next(iter(settings))}"):
         Factorization(**settings).fit(exam)
 
 
