@@ -60,7 +60,7 @@ def gains():
         yield name, "15 columns of noise", rmse(*with_noise(name, 5))
 
 
-def race_on_movielens(name, release, everything):
+def race_on_movielens(name, release, everything, sweeps=None):
     described = attributes(release)
     train, test = split(name, **described, context="timestamp" if everything else None)
     people, items = described.values()
@@ -69,7 +69,7 @@ def race_on_movielens(name, release, everything):
         [rows.extras["time"].cast(int).to_numpy() // 86400 for rows in (train, test)] if everything else None
     )
     rival = partial(peers.myfm_on, peers.side_features(train, test, banded, days), train.response, 300, 10)
-    fit = partial(askwise.Factorization(threads=1, implicit=everything).fit, train)
+    fit = partial(askwise.Factorization(threads=1, implicit=everything, sweeps=sweeps).fit, train)
     return race(fit, error(test, fit().predict(test)["prediction"].to_numpy()), rival, partial(error, test))
 
 
@@ -100,6 +100,7 @@ def main():
     races = {
         "u1, attributes": partial(race_on_movielens, "u1", "100k", False),
         "u1, attributes, dates, implicit": partial(race_on_movielens, "u1", "100k", True),
+        "the same, stopped after 3 sweeps": partial(race_on_movielens, "u1", "100k", True, 3),
         "ML-1M, attributes": partial(race_on_movielens, "ML-1M", "1m", False),
         "20 categorical columns": race_on_categories,
     }

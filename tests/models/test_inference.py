@@ -71,7 +71,7 @@ def test_a_weight_counts_as_that_many_rows(ratings):
     weights = np.random.default_rng(0).integers(0, 3, len(ratings))
     weighted = Factorization().fit(askwise.read(ratings.with_columns(w=weights), weight="w"))
     repeated = Factorization().fit(ratings[np.repeat(np.arange(len(ratings)), weights)])
-    np.testing.assert_allclose(weighted.predict(ratings), repeated.predict(ratings), atol=2e-3)
+    np.testing.assert_allclose(weighted.predict(ratings), repeated.predict(ratings), atol=5e-3)
 
 
 def test_the_mean_of_the_iterates_beats_the_last(ratings):

@@ -18,6 +18,7 @@ from askwise.numerics.matrix import Matrix
 _STEPS, _STEPS_TO_DRAW = 6, 20  # of conjugate gradients; each sweep goes on from the last
 _LEAST_RELIABILITY = 0.1  # damps the steps, since ρ leaves out the covariances between factors
 _STRENGTHS = 1e-2, 1e4
+_FIRST_STRENGTH = 50.0  # doubt about weak coefficients would shrink the factors, which never grow back
 
 
 def implicit_feedback(side: Side, width: int) -> Matrix:
@@ -37,7 +38,7 @@ class Attributes:
         self._columns = self.covariates.transposed()
         self._squares = self._columns.holding(self._columns.values**2)
         self._part = np.repeat(np.arange(len(parts)), [part.width for part in parts])
-        self._strengths = np.full((len(parts), 2), 10.0)  # for the bias, and for the factors
+        self._strengths = np.full((len(parts), 2), _FIRST_STRENGTH)  # for the bias, and for the factors
         self._seed, self._probed = seed, np.zeros((), np.float32)
 
     @staticmethod
@@ -75,8 +76,8 @@ class Attributes:
         self._learn_strengths(determined, coefficients**2 / scales)
         if members.revise:
             # Doubt about B widens each block, and takes its share of the scatter from Σ.
-            # Without this, thousands of coefficients would overfit.
-            leverage, free = determined.sum(axis=0).clip(min=0) / reliability.sum(axis=0), 1 - reliability
+            # Without this, thousands of coefficients would overfit. The trend counts as certain.
+            leverage, free = determined[2:].sum(axis=0).clip(min=0) / reliability.sum(axis=0), 1 - reliability
             members.revise(shift, 1 + leverage * free)
             kept = np.clip(
                 1 - leverage * (reliability * free).sum(axis=0) / (free.sum(axis=0) + 1e-9), 0.1, 1
@@ -95,13 +96,13 @@ class Attributes:
         return probe * self._probed
 
     def _learn_strengths(self, determined: Floats, squares: Floats) -> None:
-        """MacKay's rule: λ = the number of coefficients that the data determines / their sum of squares."""
+        """MacKay's rule: λ = (1 + how many coefficients the data determines) / their sum of squares."""
 
         def by_part(values: Floats) -> Floats:
             sums = values[:, 0], values[:, 1:].sum(axis=1)
             return np.column_stack([totals_by(self._part, own, len(self._strengths)) for own in sums])
 
-        wanted = np.maximum(by_part(determined), 1e-3) / (by_part(squares) + 1e-9)
+        wanted = (by_part(determined).clip(min=0) + 1) / (by_part(squares) + 1e-9)
         self._strengths = np.clip(wanted, self._strengths / 3, self._strengths * 3).clip(*_STRENGTHS)
 
     def _solve(self, weights: Floats, ridge: Floats, gap: Floats, steps: int) -> Floats:

@@ -23,7 +23,7 @@ from askwise.numerics.normal import standard_normal
 from askwise.numerics.threads import Map
 
 _HEAD_START = 5  # sweeps without the context, which cost far less
-_SHARE = 0.3  # of the usual spread, with which the context starts
+_SHARE = 0.03  # of the usual spread, for the context at first. More doubt would shrink the other factors
 _WIDE = 3  # groups that may start with the usual spread; more of them share it
 _FLOORS, _PLENTY = (0.03, 0.25), 1000  # the floor under a group's share rises with its features' rows
 _VAGUE = 100  # the variance of the intercept
