@@ -139,3 +139,22 @@ def test_a_closed_pipe_is_no_error(askwise):
         "person,item,response,prediction,lower,upper\n",
         False,
     )
+
+
+def test_side_information_from_fit_to_predict(askwise, ratings, write):
+    ratings.with_columns(place=pl.col("item") % 2 == 0, w=2).write_csv("long.csv")
+    write("id,kind\n" + "".join(f"{item},{'abc'[item % 3]}\n" for item in range(61)), "items.csv")
+    side = "--context place --weight w --item-features items.csv --implicit"
+    status, out, _ = askwise(f"fit long.csv {side} --inference mcmc --sweeps 20 --rank 3 -o model")
+    assert (status, "R-hat" in out) == (0, True)
+    write("person,item,place\n1,60,true\n", "new.csv")
+    status, out, notes = askwise("predict model new.csv")
+    assert (status, len(out.splitlines()), "not seen" in notes) == (0, 2, False)
+    assert "'place'" in askwise("predict model ratings.csv --person who")[2]
+
+
+def test_recommend(askwise, ratings_model):
+    ratings_model.save("model")
+    assert askwise("recommend model --top 3 --by lower --people 4,9 -o out.csv")[0] == 0
+    written, expected = pl.read_csv("out.csv"), ratings_model.recommend([4, 9], 3, "lower")
+    assert written[:, :3].cast(str).equals(expected[:, :3].cast(str))

@@ -1,8 +1,11 @@
 """The accuracy that docs/benchmarks.md reports, as bounds."""
 
+import numpy as np
+import polars as pl
 import pytest
 
 import askwise
+from askwise.data.movielens_files import read_items, read_people
 
 COLUMNS = "person,item,response,timestamp"
 
@@ -49,3 +52,29 @@ def test_the_credential_exam(shared):
 def test_jester(shared):
     error, _ = curves(shared / "jester/dense.csv", "precise")
     assert error["precise", 10] <= error["random", 15]
+
+
+def test_side_information_on_the_publishers_split(shared):
+    folder = shared / "ml-100k"
+    described = {
+        "person_features": read_people(folder, "100k"),
+        "item_features": read_items(folder, "100k").drop("title"),
+    }
+    for options, bound in ({}, 0.893), ({"context": "timestamp", "task": "ordinal"}, 0.880):
+        train, test = (
+            askwise.read(folder / name, columns=COLUMNS, **described, **options)
+            for name in ("u1.base", "u1.test")
+        )
+        assert askwise.evaluate(train, "fm", test=test, implicit=bool(options))["rmse"][0] <= bound
+
+
+def test_context_helps_and_noise_does_not_hurt(shared):
+    table, rng = pl.read_csv(shared / "depaulmovie/ratings.txt"), np.random.default_rng(0)
+    table = table.with_columns(
+        **{f"n{size}": "c" + pl.Series(rng.integers(size, size=len(table))).cast(str) for size in (2, 9, 99)}
+    )
+    plain, real, noise = (
+        askwise.evaluate(askwise.read(table, context=context), "fm")["rmse"][0]
+        for context in (None, "Time,Location,Companion", "n2,n9,n99")
+    )
+    assert (real < plain - 0.04, noise < plain + 0.003) == (True, True)

@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 
 from askwise.numerics.matrix import Matrix
+from askwise.numerics.ranking import best_columns
 
 
 def full(matrix):
@@ -23,3 +24,12 @@ def test_every_operation_agrees_with_dense_arrays(seed):
     assert np.array_equal(full(matrix[4:20]), expected[4:20])
     assert np.array_equal(full(matrix.transposed()), expected.T)
     assert matrix @ dense == pytest.approx(expected @ dense, abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 40])
+def test_the_best_columns_are_those_of_a_stable_sort(count):
+    rng = np.random.default_rng(count)
+    keys, banned = rng.integers(6, size=(50, 40)).astype(np.float32), rng.random((50, 40)) < 0.2
+    order = np.argsort(np.where(banned, np.inf, -keys), axis=1, kind="stable")[:, :count]
+    expected = np.where(np.take_along_axis(banned, order, axis=1), -1, order)
+    np.testing.assert_array_equal(best_columns(keys, 40, Matrix.dense(banned), count), expected)

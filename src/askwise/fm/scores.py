@@ -16,6 +16,7 @@ from askwise.numerics.matrix import Entries, Matrix
 from askwise.numerics.threads import Map, split
 
 _CHUNK = 50_000  # entries in one piece of work
+_REUSE = 40  # entries for each feature in a piece, which repay bringing each draw into the cache
 
 
 def factor_mask(width: int) -> Floats:
@@ -52,13 +53,13 @@ def sampled_scores(matrix: Matrix, draws: Sequence[Floats], apply: Map) -> tuple
         mean = total / len(draws)
         return mean, np.maximum(squares / len(draws) - mean * mean, 1e-7)
 
-    return in_pieces(score, matrix, apply)
+    return in_pieces(score, matrix, apply, _REUSE * matrix.width)
 
 
 def in_pieces(
-    score: Callable[[Matrix], tuple[Floats, Floats]], matrix: Matrix, apply: Map
+    score: Callable[[Matrix], tuple[Floats, Floats]], matrix: Matrix, apply: Map, size: int = 0
 ) -> tuple[Floats, Floats]:
-    parts = apply(lambda rows: score(matrix[rows]), split(matrix.counts() + 1, _CHUNK))
+    parts = apply(lambda rows: score(matrix[rows]), split(matrix.counts() + 1, max(size, _CHUNK)))
     mean, variance = map(np.concatenate, zip(*parts, strict=True))
     return mean, variance
 

@@ -12,24 +12,30 @@ def best_columns(keys: Floats, width: int, banned: Matrix, count: int) -> Ints:
 
     Of equal keys the first wins. The keys at the entries of `banned` are overwritten.
     """
-    best = np.full((len(keys), count), -1, np.int32)
-    _best_columns(keys, width, banned.starts, banned.index, best, np.empty(count, keys.dtype))
-    return best
+    best, held = np.full((len(keys), count), -1, np.int32), np.full((len(keys), count), -np.inf, keys.dtype)
+    _best_columns(keys, width, banned.starts, banned.index, best, held)
+    return np.take_along_axis(best, np.lexsort([best, -held]), axis=1)
 
 
 @jit
 def _best_columns(keys: Floats, width: int, starts: Ints, index: Ints, best: Ints, held: Floats) -> None:
+    """Each row of `held` is a heap with its worst key on top."""
     for row in range(len(best)):
-        own, columns = keys[row], best[row]
+        own, columns, heap = keys[row], best[row], held[row]
         for column in index[starts[row] : starts[row + 1]]:
             own[column] = -np.inf
-        held[:] = -np.inf
-        least = held[0]
+        least = heap[0]
         for column in range(width):
             if own[column] > least:
-                at = len(held) - 1
-                while at and held[at - 1] < own[column]:
-                    held[at], columns[at] = held[at - 1], columns[at - 1]
-                    at -= 1
-                held[at], columns[at] = own[column], column
-                least = held[-1]
+                at = 0
+                while 2 * at + 1 < len(heap):
+                    child = 2 * at + 1
+                    other = min(child + 1, len(heap) - 1)
+                    later = heap[other] == heap[child] and columns[other] > columns[child]
+                    if heap[other] < heap[child] or later:
+                        child = other
+                    if heap[child] >= own[column]:
+                        break
+                    heap[at], columns[at], at = heap[child], columns[child], child
+                heap[at], columns[at] = own[column], column
+                least = heap[0]
