@@ -100,7 +100,7 @@ def main():
     races = {
         "u1, attributes": partial(race_on_movielens, "u1", "100k", False),
         "u1, attributes, dates, implicit": partial(race_on_movielens, "u1", "100k", True),
-        "the same, stopped after 3 sweeps": partial(race_on_movielens, "u1", "100k", True, 3),
+        "the same, stopped after 6 sweeps": partial(race_on_movielens, "u1", "100k", True, 6),
         "ML-1M, attributes": partial(race_on_movielens, "ML-1M", "1m", False),
         "20 categorical columns": race_on_categories,
     }
