@@ -74,7 +74,7 @@ def assert_same(parts, others):
 def test_kinds(cells, kind, caplog):
     with caplog.at_level(logging.INFO, "askwise"):
         assert Encoding.learn(column(cells)).kinds == {"x": kind}
-    assert caplog.messages == [f"the frame: 'x' is a {kind}"]
+    assert caplog.messages[:1] == [f"the frame: 'x' is a {kind}"]
 
 
 def test_categories(caplog):

@@ -55,7 +55,6 @@ def test_context_with_the_header_of_a_role():
         ({"context": "mood"}, "no column 'mood' for --context"),
         ({"weight": "place"}, "row 2, column 'Place': 'home' is not a weight"),
         ({"context": "w", "wide": True}, "no column for --context"),
-        ({"weight": "w", "wide": True}, "no column for --weight"),
         ({"context": "w", "kinds": "place:set"}, "'place' is no column.*among 'w'"),
         ({"context": "w", "kinds": "w:text"}, "no kind called 'text'"),
         ({"context": "w", "kinds": "w"}, "COLUMN:KIND"),

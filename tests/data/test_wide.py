@@ -73,3 +73,18 @@ def test_columns_that_are_not_items_are_announced(write, caplog):
 def test_a_bad_table_is_named_with_its_cause(write, content, message):
     with pytest.raises(InputError, match=message):
         rows(write(content))
+
+
+def test_a_pattern_with_a_frequency_is_that_many_people(write):
+    answers = askwise.read(write("q1,q2,q3,freq\n1,0,,2\n1,1,,0\n0,1,,1\n"), wide=True, weight="freq")
+    assert answers.to_frame()["person", "response"].rows() == [
+        ("1", 1),
+        ("1", 0),
+        ("2", 1),
+        ("2", 0),
+        ("3", 0),
+        ("3", 1),
+    ]
+    assert answers.unanswered == ["q3"]
+    with pytest.raises(InputError, match="whole numbers"):
+        askwise.read(write("q1,q2,freq\n1,0,0.5\n"), wide=True, weight="freq")

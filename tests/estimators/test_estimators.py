@@ -120,3 +120,21 @@ def test_groups_need_a_label_for_each_column(mixed):
     with pytest.raises(InputError, match="each of the 46 columns"):
         FMRegressor(groups=[0, 1]).fit(x, truth)
     assert FMRegressor(groups=np.repeat(list("abcd"), [30, 8, 3, 5])).fit(x, truth).score(x, truth) > 0.99
+
+
+def test_ordinal_classes_keep_the_order_of_their_type(mixed):
+    x, truth, _ = mixed
+    names = np.array(["low", "mid", "high"])
+    y = pl.Series(names[np.searchsorted([1, 4], truth)], dtype=pl.Enum(names))
+    model = FMClassifier(rank=3, link="ordinal").fit(x, y)
+    assert (list(model.classes_), model.score(x, y) > 0.9) == (list(names), True)
+    with pytest.raises(InputError, match="need an order"):
+        model.fit(x, y.to_numpy())
+
+
+def test_odd_columns(mixed):
+    x, truth, _ = mixed
+    frame = pytest.importorskip("pandas").DataFrame(x[:1000]).astype(object)
+    assert FMRegressor(rank=3).fit(frame, truth[:1000]).encoder_ is None
+    with pytest.raises(InputError, match="Every feature is 0"):
+        FMRegressor().fit(0 * x, truth)

@@ -108,7 +108,7 @@ def test_the_seed_decides(libfm):
         ("-cache_size 10", "does not support -cache_size"),
         ("-rank 3", "no flag '-rank'"),
         ("-dim 8", "three numbers"),
-        ("-iter many", "-iter takes numbers"),
+        ("-iter many", "-iter takes whole numbers"),
         ("-method sgd", "needs -learn_rate"),
         ("-method sgda -learn_rate 0.1", "-validation"),
         ("-save_model model", "is for als, sgd and sgda"),

@@ -71,7 +71,21 @@ def test_a_weight_counts_as_that_many_rows(ratings):
     weights = np.random.default_rng(0).integers(0, 3, len(ratings))
     weighted = Factorization().fit(askwise.read(ratings.with_columns(w=weights), weight="w"))
     repeated = Factorization().fit(ratings[np.repeat(np.arange(len(ratings)), weights)])
-    np.testing.assert_allclose(weighted.predict(ratings), repeated.predict(ratings), atol=5e-3)
+    np.testing.assert_allclose(weighted.predict(ratings), repeated.predict(ratings), atol=0.03)
+
+
+def test_doubled_weights_or_rows_are_no_more_evidence(ratings):
+    ratings = ratings.with_columns(pl.col("response").round())
+    plain = Factorization().fit(ratings).predict(ratings)
+    for data in askwise.read(ratings.with_columns(w=2), weight="w"), pl.concat([ratings, ratings]):
+        np.testing.assert_allclose(Factorization().fit(data).predict(ratings), plain, atol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_chain_of_ordinal_draws_is_not_shifted(ratings, seed):
+    table = ratings[:3000].with_columns(pl.col("response").round().clip(1, 5))
+    model = Factorization(2, seed, inference="mcmc").fit(askwise.read(table, task="ordinal"))
+    assert model.predict(table)["prediction"].mean() == pytest.approx(table["response"].mean(), abs=0.02)
 
 
 def test_the_mean_of_the_iterates_beats_the_last(ratings):

@@ -63,3 +63,10 @@ def test_a_wrong_answer_lowers_a_chance(exam, exam_model):
         copy.copy(exam_model).partial_fit(row.with_columns(response=y)).predict(row)[0, 0] for y in (0, 1)
     )
     assert lower < exam_model.predict(row)[0, 0] < higher
+
+
+def test_more_answers_have_the_same_code_for_no_answer(ratings):
+    table = ratings.with_columns(pl.col("response").round().clip(1, 5))
+    model = Factorization(rank=2).fit(askwise.read(table[:6000], missing=0))
+    more = pl.concat([table[6000:], table[:500].with_columns(response=0.0)])
+    assert model.partial_fit(more).summary()["answers"] == len(table)

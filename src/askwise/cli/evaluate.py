@@ -33,7 +33,7 @@ def evaluate(
     rank = settings["rank"]
     names = [f"fm:{rank}" if name == "fm" and rank is not None else name for name in listed(models)]
     answers = askwise.read(data, **layout)
-    held_out = test and askwise.read(test, **layout | answers.coding() | _DESCRIBED_ONCE)
+    held_out = test and askwise.read(test, **layout | answers.coding.for_more()._asdict() | _DESCRIBED_ONCE)
     with progress_bar("Evaluating") as progress:
         scores = askwise.evaluate(
             answers,

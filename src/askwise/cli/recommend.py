@@ -14,7 +14,7 @@ def recommend(
     by: Annotated[
         Literal["mean", "lower", "upper"], Option(help="The prediction, or a bound of its interval.")
     ] = "mean",
-    people: Annotated[str | None, Option(metavar="A,B,C", help="[default: everyone]")] = None,
+    people: Annotated[list[str] | None, Option(metavar="A,B,C", help="[default: everyone]")] = None,
     seen: Annotated[bool, Option("--seen", help="Include items that the person has answered.")] = False,
     level: Level = 0.9,
     threads: Threads = None,
@@ -28,5 +28,5 @@ def recommend(
     if not isinstance(model := load(model_file), Factorization):
         raise InputError(f"{model_file}: only a factorization can recommend. Fit one with --model fm.")
     model.threads = threads
-    result = model.recommend(None if people is None else people.split(","), top, by, level, seen)
+    result = model.recommend(",".join(people).split(",") if people else None, top, by, level, seen)
     deliver(result, output, counted(len(result), "recommendation"), level, json)

@@ -96,7 +96,7 @@ def _layout(path: Path, text: bytes, has_header: bool) -> _Layout:
     separator = max(_SEPARATORS, key=lambda separator: agreement(separator)[0])
     rows = [line.split(separator) for line in lines]
     if not any(cell.strip() for row in rows for cell in row):
-        raise InputError(f"{path}: is empty. It needs a header, and rows of answers below it.")
+        raise InputError(f"{path}: is empty. It needs a header, and rows below it.")
     if (width := max(map(len, rows))) > MOST_COLUMNS:
         raise InputError(f"{path}: has over {MOST_COLUMNS:,} columns. Save it with one row per answer.")
     # A title fills few cells, and a header nearly all. Its first may be empty, above row labels.

@@ -45,7 +45,7 @@ def read_long(
     if lacking := int(np.isnan(coded[0]).sum()):
         _log.info(f"{table.origin}: no response in {counted(lacking, 'row')}.")
     extras = {role: table.column(at) for role, at in roles.items() if role in _EXTRAS}
-    weight = _weights(table, roles["weight"]) if "weight" in roles else None
+    weight = read_weights(table, roles["weight"]) if "weight" in roles else None
     return Responses(person, item, *coded, table.origin, names, extras, weight, columns)
 
 
@@ -58,7 +58,7 @@ def _context(table: Table, places: Sequence[int], roles: Mapping[str, int]) -> C
     return Columns.of(table, places, table.names[roles["time"]] if "time" in roles else None)
 
 
-def _weights(table: Table, at: int) -> Floats:
+def read_weights(table: Table, at: int) -> Floats:
     weights, text = parse(column := plain_column(table, at), [])
     if (unfit := text | ~(weights >= 0)).any():
         cell = column[row := int(unfit.argmax())]

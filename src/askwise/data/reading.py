@@ -1,5 +1,6 @@
 """The one way in for tables of answers."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ from askwise.data.attributes import read_attributes_of
 from askwise.data.columns import Kinds, checked_kinds
 from askwise.data.ids import as_id
 from askwise.data.long import read_long
-from askwise.data.responses import Responses, coding_like
+from askwise.data.responses import Responses
 from askwise.data.roles import matching
 from askwise.data.table import Table, load_table
 from askwise.data.values import Coding, Task
@@ -50,7 +51,7 @@ def read(
     person, item, response, time, skill
         The column of each role, where its header is not a usual one.
     weight
-        A column of row weights, each 0 or more.
+        A column of row weights, each 0 or more. In a wide table, how many people gave each row's answers.
     context
         Columns that describe each answer, such as where it was given.
     person_features, item_features
@@ -97,10 +98,13 @@ def read(
     headers = [name for name in listed(context) if name]
     if not wide:
         answers = read_long(table, roles, coding, headers)
-    elif others := [f"--{role}" for role in roles if role != "person"] + ["--context"] * bool(headers):
+    elif others := [f"--{role}" for role in sorted(roles.keys() - {"person", "weight"})] + [
+        "--context"
+    ] * bool(headers):
         raise InputError(f"A wide table has no column for {' or '.join(others)}. Leave out that, or --wide.")
     else:
-        answers = read_wide(table, roles.get("person"), listed(ignore), blanks, coding)
+        answers = read_wide(table, roles, listed(ignore), blanks, coding)
+    answers = replace(answers, missing=list(coding.missing))
     return _described(answers, {"person": person_features, "item": item_features}, kinds, encoding)
 
 
@@ -137,21 +141,20 @@ def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -
     return data
 
 
-def as_more(
-    data: Any, usual: Mapping[str, str], context: Sequence[str], task: Task, positive_from: float | None
-) -> Responses:
+def as_more(data: Any, usual: Mapping[str, str], context: Sequence[str], coding: Coding) -> Responses:
     """More answers for a model. Left to themselves, a few could be taken for another kind of response."""
     if isinstance(data, Responses):
         answers = as_pairs(data, usual, context)
     else:
-        coding = Coding(missing=[], **coding_like(task, positive_from))
-        answers = read_pairs(load_table(data), {}, usual, context, coding)
-    if answers.positive_from != positive_from:
+        answers = read_pairs(load_table(data), {}, usual, context, coding.for_more())
+    if answers.positive_from != coding.positive_from:
         raise InputError(
             f"{answers.origin}: these responses are not coded as the model's were. "
-            f"Read them with task={task!r} and positive_from={positive_from!r}."
+            f"Read them with task={coding.task!r} and positive_from={coding.positive_from!r}."
         )
-    return answers.answered()
+    if unused := [name for name in answers.context_names if not matching(context, name)]:
+        logging.getLogger(__name__).warning(f"{answers.origin}: the model does not use {quoted(unused)}.")
+    return answers
 
 
 def read_pairs(

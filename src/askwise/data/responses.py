@@ -1,7 +1,6 @@
 """Who answered what, and how."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,14 +9,9 @@ from askwise.data.attributes import Attributes
 from askwise.data.columns import Columns
 from askwise.data.ids import Ids, Vocabulary
 from askwise.data.table import free_name
-from askwise.data.values import Task
+from askwise.data.values import Coding, Task
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats, Ints
-
-
-def coding_like(task: Task, positive_from: float | None) -> dict[str, Any]:
-    """A few ordinal responses need not show every level, so they are read as numbers."""
-    return {"task": task if task == "binary" else "numeric", "positive_from": positive_from}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +29,8 @@ class Responses:
     weight: Floats | None = None
     context: Columns | None = None
     attributes: dict[str, Attributes] = field(default_factory=dict)  # of the "person" and the "item"
+    missing: list[str] = field(default_factory=list)  # the values that were named as no answer
+    unanswered: list[str] = field(default_factory=list)  # items that the table names, and no row here has
 
     def __len__(self) -> int:
         return len(self.response)
@@ -68,11 +64,15 @@ class Responses:
             )
         if self.weight is not None and (lacking := lacking | (self.weight == 0)).all():
             raise InputError(f"{self.origin}: every response has the weight 0. Give some of them more.")
-        return self.take(np.flatnonzero(~lacking)) if lacking.any() else self
+        if not lacking.any():
+            return self
+        kept, names = self.take(np.flatnonzero(~lacking)), self.item.vocabulary.names
+        lost = np.flatnonzero(np.bincount(self.item.codes[~lacking], minlength=len(names)) == 0)
+        return replace(kept, unanswered=[*self.unanswered, *(names[code] for code in lost)])
 
-    def coding(self) -> dict[str, Any]:
-        """The keywords with which `askwise.read` reads other responses as it read these."""
-        return coding_like(self.task, self.positive_from)
+    @property
+    def coding(self) -> Coding:
+        return Coding(self.task, self.missing, self.positive_from)
 
     @property
     def context_names(self) -> list[str]:

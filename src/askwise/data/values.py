@@ -31,6 +31,10 @@ class Coding(NamedTuple):
     missing: Sequence[str]
     positive_from: float | None
 
+    def for_more(self) -> "Coding":
+        """How to read more responses like these. A few ordinal ones need not show every level."""
+        return self._replace(task="binary" if self.task == "binary" else "numeric")
+
     def checked(self) -> "Coding":
         if self.task not in (None, *get_args(Task)):
             raise InputError(f"The task must be binary, numeric or ordinal, not {self.task!r}.")

@@ -1,12 +1,13 @@
 """Tables with one row per person and one column per item."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from askwise.data.ids import Ids, Vocabulary
+from askwise.data.long import read_weights
 from askwise.data.responses import Responses
 from askwise.data.roles import find_named, key
 from askwise.data.table import Table, plain_column, read_ids
@@ -20,22 +21,29 @@ from askwise.data.wide_columns import (
     off_scale,
 )
 from askwise.errors import InputError, counted, quoted
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, Ints
 
 _log = logging.getLogger(__name__)
+_MOST_CELLS = 100_000_000
 
 
 def read_wide(
-    table: Table, person: str | None, ignore: Sequence[str], blanks: bool, coding: Coding
+    table: Table, named: Mapping[str, str], ignore: Sequence[str], blanks: bool, coding: Coding
 ) -> Responses:
     check_header(table)
     ignored = {find_named(table, name, "--ignore") for name in ignore}
+    person, copies = named.get("person"), None
+    if "weight" in named:
+        ignored.add(at := find_named(table, named["weight"], "--weight"))
+        copies = _copies(table, at)
     id_column = find_person(table, ignored) if person is None else find_named(table, person, "--person")
     others = [at for at in range(len(table.names)) if at != id_column and at not in ignored]
     people = _people(table, id_column)
     columns, numbers = _cells(table, [at for at in others if may_be_item(table.names[at])], blanks, coding)
     items = _items(table, columns)
-    rows, places = np.nonzero(~np.isnan(numbers.T) | blanks)
+    source = np.arange(len(table.rows)) if copies is None else np.repeat(np.arange(len(copies)), copies)
+    persons, places = np.nonzero((~np.isnan(numbers.T) | blanks)[source])
+    rows = source[persons]
     coded = decide_task(
         numbers[places, rows], coding, lambda message, k: _error(table, message, rows[k], columns[places[k]])
     )
@@ -56,7 +64,24 @@ def read_wide(
     if repeats := len(table.rows) - len(people.vocabulary):
         _log.warning(f"{table.origin}: rows with one id are one person ({counted(repeats, 'repeat')}).")
     roles = {} if id_column is None else {"person": table.names[id_column]}
-    return Responses(people.take(rows), items.take(places), *coded, table.origin, roles)
+    if copies is not None:
+        people, roles = Ids(np.arange(len(source), dtype=np.int32), Vocabulary.numbered(len(source))), {}
+    empty = [at for at in sorted(set(others) - set(columns)) if may_be_item(table.names[at])]
+    unanswered = [table.names[at] for at in empty if not parse(table.column(at), coding.missing).text.any()]
+    return Responses(
+        people.take(persons), items.take(places), *coded, table.origin, roles, unanswered=unanswered
+    )
+
+
+def _copies(table: Table, column: int) -> Ints:
+    """Published data often lists each pattern of answers once, with its frequency."""
+    copies = read_weights(table, column)
+    if (copies % 1).any() or copies.sum() * len(table.names) > _MOST_CELLS:
+        raise table.error(
+            f"must count the people in each row: whole numbers, for up to {_MOST_CELLS:,} cells in all.",
+            column=column,
+        )
+    return copies.astype(int)
 
 
 def _cells(table: Table, columns: list[int], blanks: bool, coding: Coding) -> tuple[list[int], Floats]:

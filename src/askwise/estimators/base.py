@@ -71,7 +71,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _groups(self) -> Ints | None:
         if self.groups is None:
             return None
-        if (groups := np.asarray(self.groups)).shape != (self.n_features_in_,):
+        if (groups := np.asarray(self.groups).astype(str)).shape != (self.n_features_in_,):
             raise InputError(f"groups needs one label for each of the {self.n_features_in_:,} columns.")
         return groups if self.encoder_ is None else groups[columns_of_features(self.encoder_)]
 

@@ -13,7 +13,7 @@ from askwise.beliefs.graded import Graded
 from askwise.beliefs.observations import RightWrong
 from askwise.errors import InputError, counted, quoted
 from askwise.estimators.base import Estimator, can_update
-from askwise.estimators.inputs import as_weights
+from askwise.estimators.inputs import as_weights, ordered_classes
 from askwise.fm.design import Examples
 from askwise.fm.likelihoods import Logit
 from askwise.fm.ordinal import Ordinal, Probit
@@ -35,9 +35,9 @@ class FMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     Parameters
     ----------
     link
-        "logit", which is a softmax for more than two classes; "probit", for two; or "ordinal", for classes
-        that rise in the order of `classes_`. A softmax has a machine for each class, along the first axis of
-        `coef_` and the like.
+        "logit", which is a softmax for more than two classes; "probit", for two; or "ordinal", for numbers
+        or an ordered categorical. A softmax has a machine for each class, along the first axis of `coef_`
+        and the like.
 
     Examples
     --------
@@ -120,12 +120,17 @@ class FMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.array([1 - chance, chance])
 
     def _examples(self, X: Any, y: Any, sample_weight: Any, classes: Any, first: bool) -> Examples:
-        matrix, y = self._training_rows(X, y, first)
+        given, (matrix, y) = y, self._training_rows(X, y, first)
         check_classification_targets(y)
-        if first:
+        if first and self.link == "ordinal":
+            self.classes_ = ordered_classes(given, classes)
+        elif first:
             self.classes_ = np.unique(y if classes is None else classes)
         if len(unknown := np.setdiff1d(y, self.classes_)):
             raise InputError(
                 f"y has {quoted(unknown)}, which the first call lacked. Name all `classes` in that call."
             )
-        return Examples.of(matrix, np.searchsorted(self.classes_, y), as_weights(sample_weight, len(y)))
+        order = self.classes_.argsort()
+        return Examples.of(
+            matrix, order[self.classes_[order].searchsorted(y)], as_weights(sample_weight, len(y))
+        )

@@ -19,16 +19,32 @@ def label_encoder(frame: Any) -> Any:
     if isinstance(frame, pl.DataFrame):
         labels = [kind in (pl.String, pl.Categorical, pl.Enum) for kind in frame.dtypes]
     else:
-        labels = (
-            [getattr(kind, "kind", "") == "O" for kind in frame.dtypes] if hasattr(frame, "columns") else []
-        )
+        kinds = frame.infer_objects().dtypes if hasattr(frame, "infer_objects") else []
+        labels = [kind.kind == "O" for kind in kinds]
     if not any(labels):
         return None
     steps = [
         (str(at), OneHotEncoder(handle_unknown="ignore") if is_label else "passthrough", [at])
         for at, is_label in enumerate(labels)
     ]
-    return ColumnTransformer(steps, sparse_threshold=1.0, verbose_feature_names_out=False).fit(frame)
+    try:
+        return ColumnTransformer(steps, sparse_threshold=1.0, verbose_feature_names_out=False).fit(frame)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Each column must hold numbers or text. Convert dates to numbers, and fill in missing cells. ({error})"
+        ) from None
+
+
+def ordered_classes(y: Any, classes: Any) -> Any:
+    """From the lowest up: as given, as an ordered type has them, or else as numbers."""
+    kind = getattr(y, "dtype", None)
+    if classes is None and (isinstance(kind, pl.Enum) or getattr(kind, "ordered", False)):
+        classes = list(kind.categories)  # type: ignore[union-attr]
+    if classes is None and (classes := np.unique(y)).dtype.kind not in "biuf":
+        raise InputError(
+            "Ordinal classes need an order. Give numbers, an ordered pandas Categorical or a Polars Enum."
+        )
+    return np.asarray(classes)
 
 
 def columns_of_features(encoder: Any) -> Ints:

@@ -69,10 +69,11 @@ def evaluate(
 
 def _like(train: Responses, test: Any) -> Responses:
     if not isinstance(test, Responses):
-        test = as_more(test, train.roles, train.context_names, train.task, train.positive_from)
-    if test.coding() != train.coding():
+        test = as_more(test, train.roles, train.context_names, train.coding)
+    if (test.task == "binary", test.positive_from) != (train.task == "binary", train.positive_from):
         raise InputError(
-            f"{test.origin}: read the test answers the same way as the others: {train.coding()}."
+            f"{test.origin}: read the test answers the same way as the others, "
+            f"with task={train.task!r} and positive_from={train.positive_from!r}."
         )
     return replace(
         test.answered(),

@@ -77,7 +77,9 @@ class Ordinal:
         curvature = np.diag(diagonal + 1e-3) - beside - beside.T
         if rng:
             gradient += np.linalg.cholesky(curvature) @ rng.standard_normal(len(gradient))
-        step = np.linalg.solve(curvature, gradient)
+        step, together = np.linalg.solve(curvature, np.column_stack([gradient, np.ones(len(gradient))])).T
+        if rng:  # the cuts keep their mean, or they and the biases would drift together from draw to draw
+            step -= together * step.sum() / together.sum()
         closing = np.max(-np.diff(step) / np.diff(self.cuts), initial=0)
         return replace(self, cuts=self.cuts + step / max(1, 2 * closing, abs(step).max()))
 

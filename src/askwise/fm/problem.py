@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askwise.errors import InputError
 from askwise.fm.blocks import Blocks
 from askwise.fm.design import Design, Examples
 from askwise.fm.groups import make_groups
@@ -41,6 +42,8 @@ class Problem:
     def __init__(self, examples: Examples, plan: Plan, apply: Map) -> None:
         self._plan, self._apply, self._method = plan, apply, choose_method(plan.inference, plan.settings)
         check_columns(examples.matrix.width)
+        if not examples.matrix.values.any():
+            raise InputError("Every feature is 0 in every row, so there is nothing to learn from them.")
         examples, self._whole = merged(examples), plan.terms.intercept and plan.terms.biases
         self.layout = Layout.learn(examples.matrix, examples.weight, plan.groups, self._whole)
         self.check_size()

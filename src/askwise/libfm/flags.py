@@ -94,7 +94,8 @@ def parse(words: Sequence[str]) -> Flags:
             given[name] = _READERS.get(name, Path)(text)
         except ValueError:
             raise InputError(
-                f"-{name} takes numbers of 0 or more, not {text!r}. See askwise libfm -help."
+                f"-{name} takes {'' if name in ('regular', 'learn_rate', 'init_stdev') else 'whole '}numbers of 0 or more, "
+                f"not {text!r}. See askwise libfm -help."
             ) from None
     if lacking := [f"-{name}" for name in ("task", "train", "test") if name not in given]:
         raise InputError(f"askwise libfm needs {' and '.join(lacking)}. See askwise libfm -help.")

@@ -14,6 +14,8 @@ from askwise.fm.design import Examples
 from askwise.libfm.flags import Flags
 from askwise.numerics.arrays import Ints
 
+_LARGEST = 100_000
+
 
 class Inputs(NamedTuple):
     train: Examples
@@ -26,6 +28,11 @@ class Inputs(NamedTuple):
         _check_outputs(flags)
         _note_unused(flags)
         train, test = _examples(flags.train, flags.task), _examples(flags.test, flags.task)
+        if flags.method != "mcmc" and (largest := abs(train.matrix.values).max(initial=0)) > _LARGEST:
+            raise InputError(
+                f"{flags.train}: has the value {largest:g}, and -method {flags.method} works in the data's own "
+                f"units. Scale the features to under {_LARGEST:,}, or use -method mcmc."
+            )
         if flags.task == "c" and not np.ptp(train.response):
             raise InputError(
                 f"{flags.train}: has one class only. -task c needs targets above 0, and others of 0 or less."
@@ -35,12 +42,16 @@ class Inputs(NamedTuple):
         )
         width = max(own.matrix.width for own in (train, test, validation) if own)
         groups = read_meta(flags.meta) if flags.meta else None
-        if groups is not None and (len(groups) < width or groups.max() >= max(len(groups), 1000)):
+        if groups is not None and groups.max(initial=0) >= max(len(groups), 1000):
+            raise InputError(
+                f"{flags.meta}: has the group {groups.max():,}. Number the groups from 0, with no gaps."
+            )
+        if groups is not None and len(groups) < width:
             raise InputError(
                 f"{flags.meta}: has {len(groups):,} lines. "
                 f"It needs a group for each of {width:,} features, numbered from 0."
             )
-        return cls(train, test, validation, groups).widened(width)
+        return cls(train, test, validation, groups).widened(max(width, 0 if groups is None else len(groups)))
 
     def widened(self, width: int) -> "Inputs":
         def wide(examples: Examples) -> Examples:

@@ -10,6 +10,7 @@ import polars as pl
 
 from askwise.data.libfm import write_weights
 from askwise.data.writing import replacing
+from askwise.errors import InputError
 from askwise.fm.likelihoods import Likelihood, Logit, Normal, standard_scale
 from askwise.fm.limits import WORKING_COPIES, check_size
 from askwise.fm.ordinal import Probit
@@ -43,7 +44,9 @@ def run(flags: Flags, show: Callable[[str], None]) -> None:
     with workers(flags.threads) as apply:
         passes = (_sample if flags.method == "mcmc" else _optimise)(flags, inputs, likelihood, apply)
         for count, scores in enumerate(passes, 1):
-            check_finite(scores.test)
+            check_finite(scores.train)
+            if not np.isfinite(scores.test).all():
+                raise InputError(f"{flags.test}: has values too large to be scored. Check their units.")
             predictions = respond(scores.test)
             if flags.method == "mcmc":
                 total += predictions

@@ -3,13 +3,13 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import polars as pl
 
 from askwise.beliefs.contract import Belief
 from askwise.data.ids import Vocabulary
-from askwise.data.values import Task
+from askwise.data.values import Coding, Task
 from askwise.models.file import Contents, write_model
 from askwise.numerics.arrays import Ints
 
@@ -76,7 +76,12 @@ class Model(ABC):
 
     @property
     @abstractmethod
-    def task(self) -> Task: ...
+    def coding(self) -> Coding:
+        """How its responses were read."""
+
+    @property
+    def task(self) -> Task:
+        return cast(Task, self.coding.task)
 
     @property
     @abstractmethod

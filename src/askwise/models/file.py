@@ -85,4 +85,6 @@ def _from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
         "report": {"sweeps": facts["sweeps"]},
         "link": None,
         "encodings": {},
+        "missing": [],
+        "weight_unit": 1,
     }

@@ -30,7 +30,7 @@ _C2, _C3, _C4, _C5 = (np.float32(1 / factorial) for factorial in (2, 6, 24, 120)
 
 
 def sigmoid(x: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(x, -80)))  # no overflow, even in float32
+    return 1 / (1 + np.exp(-np.maximum(x, -80 if x.dtype == np.float32 else -700)))  # no overflow
 
 
 def average_sigmoid(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:

@@ -50,6 +50,11 @@ class Encoding:
             _log.info(f"{columns.origin}: " + ", ".join(f"{name!r} is a {kinds[name]}" for name in kinds))
         if constant := [name for name in columns.names if name not in kinds]:
             _log.warning(f"{columns.origin}: left out {quoted(constant, 20)}, where every row is the same.")
+        if unique := [name for name in kinds if encoders[name].widths() == {"category": 1}]:
+            _log.warning(
+                f"{columns.origin}: no value of {quoted(unique, 20)} occurs twice, so nothing is learned from "
+                "it. If it holds numbers, write them plainly, as in 2092.25."
+            )
         return cls(kinds, encoders, columns.identity)
 
     @classmethod

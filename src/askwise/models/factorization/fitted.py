@@ -29,6 +29,8 @@ class Fitted:
     roles: dict[str, str]
     inference: str
     report: dict[str, float]
+    missing: list[str]
+    weight_unit: float
 
     @lazy
     def plain_items(self) -> Blocks:
@@ -57,6 +59,8 @@ class Fitted:
             "link": link,
             "observation": asdict(self.outcome),
             "roles": self.roles,
+            "missing": self.missing,
+            "weight_unit": self.weight_unit,
             "encodings": {name: own.encoding.state() for name, own in described.items() if own},
             "ids": {role: side.ids.names for role, side in sides.items()},
         }
@@ -90,4 +94,6 @@ class Fitted:
             dict(facts["roles"]),
             facts["inference"],
             dict(facts["report"]),
+            list(facts["missing"]),
+            float(facts["weight_unit"]),
         )

@@ -12,8 +12,7 @@ from askwise.beliefs.gaussian import GaussianBelief
 from askwise.beliefs.observations import Rating, RightWrong
 from askwise.data.ids import Vocabulary
 from askwise.data.reading import as_more, as_pairs, as_responses
-from askwise.data.responses import Responses
-from askwise.data.values import Task
+from askwise.data.values import Coding, Task
 from askwise.errors import InputError
 from askwise.fm.methods import check_updatable
 from askwise.fm.settings import Settings
@@ -109,9 +108,7 @@ class Factorization(Model):
         return copy.copy(self)._absorb(data, people_only=True)
 
     def _absorb(self, data: Any, people_only: bool) -> Self:
-        outcome = self._fitted.outcome
-        cut = outcome.positive_from if isinstance(outcome, RightWrong) else None
-        answers: Responses = as_more(data, self.roles, self.context, self.task, cut)
+        answers = as_more(data, self.roles, self.context, self.coding).answered()
         with workers(self.threads) as apply:
             self._learned = absorb(self._fitted, answers, people_only, apply)
         return self
@@ -171,8 +168,10 @@ class Factorization(Model):
         return self._fitted.context.encoding.names if self._fitted.context else []
 
     @property
-    def task(self) -> Task:
-        return cast(Task, task_and_link(self._fitted.outcome)[0])
+    def coding(self) -> Coding:
+        outcome = self._fitted.outcome
+        cut = outcome.positive_from if isinstance(outcome, RightWrong) else None
+        return Coding(cast(Task, task_and_link(outcome)[0]), self._fitted.missing, cut)
 
     @property
     def roles(self) -> dict[str, str]:

@@ -24,6 +24,7 @@ from askwise.models.factorization.description import Description, Encoded
 from askwise.models.factorization.features import Features
 from askwise.models.factorization.fitted import ROLES, Fitted
 from askwise.models.factorization.outcomes import first_outcome, for_engine, learned
+from askwise.models.factorization.weights import scaled, weight_unit
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.threads import Map
 
@@ -38,6 +39,7 @@ class Recipe(NamedTuple):
 
 def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) -> Fitted:
     method, seed = choose_method(recipe.inference, recipe.settings), recipe.settings.seed
+    answers = scaled(answers, unit := weight_unit(answers))
     outcome = first_outcome(answers, recipe.link)
     codes, ids = answers.pairs()
     encoded = [Encoded.of(answers.attributes.get(role), own) for role, own in zip(ROLES, ids, strict=True)]
@@ -75,7 +77,18 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
         posterior = Posterior.of(fit, slice(sum(sizes), None))
         circumstances = Circumstances.of(encoding, posterior, Matrix.beside(context), answers.weight)
     outcome = learned(outcome, fit.state.likelihood)
-    fitted = Fitted(people, items, circumstances, outcome, codes, answers.roles, recipe.inference, fit.report)
+    fitted = Fitted(
+        people,
+        items,
+        circumstances,
+        outcome,
+        codes,
+        answers.roles,
+        recipe.inference,
+        fit.report,
+        answers.missing,
+        unit,
+    )
     usable = {role: answers.attributes[role] for role, own in zip(ROLES, encoded, strict=True) if own}
     return fitted.describing(usable)
 

@@ -19,13 +19,14 @@ from askwise.fm.update import update
 from askwise.models.factorization.features import Features
 from askwise.models.factorization.fitted import Fitted
 from askwise.models.factorization.outcomes import for_engine
+from askwise.models.factorization.weights import scaled
 from askwise.numerics.arrays import Floats, Ints
 from askwise.numerics.threads import Map
 
 
 def absorb(fitted: Fitted, answers: Responses, people_only: bool, apply: Map) -> Fitted:
     """The earlier model stays as it was."""
-    fitted = fitted.describing(answers.attributes)
+    fitted, answers = fitted.describing(answers.attributes), scaled(answers, fitted.weight_unit)
     if people_only:
         answers = _foldable(fitted, answers)
     outcome, values = fitted.outcome, answers.response
