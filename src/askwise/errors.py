@@ -1,7 +1,7 @@
 """The one error that users are meant to see, and help with wording it."""
 
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -17,6 +17,12 @@ def quoted(values: Iterable[object], most: int = 6) -> str:
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def check_share(name: str, value: object, example: float) -> None:
+    """None passes."""
+    if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise InputError(f"{name} must lie between 0 and 1, as {example} does, not {value!r}.")
 
 
 def check_whole(name: str, value: object, least: int, most: float = float("inf")) -> None:

@@ -1,7 +1,9 @@
 """What policies and interviews may ask of any belief. Items are numbered as in the model's bank."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from askwise.numerics.arrays import Floats, Ints
 
@@ -16,8 +18,30 @@ class Answers(NamedTuple):
 History = Sequence[Answers]
 
 
+class Estimate(NamedTuple):
+    """Of each person's `Belief.measure`."""
+
+    value: Floats
+    error: Floats  # the posterior's standard deviation
+
+
+class Imagined(NamedTuple):
+    """People who were drawn from a belief."""
+
+    value: Floats  # the true measure of each
+    respond: Callable[[Ints], Floats]  # to one item each
+
+
 class Forecast(Protocol):
     """What asking some items would bring. Each array is (people, items), and is computed when first used."""
+
+    @property
+    def offers(self) -> frozenset[str]:
+        """As its belief does."""
+
+    @property
+    def items(self) -> Ints:
+        """The number of each item in the bank."""
 
     @property
     def expected(self) -> Floats:
@@ -26,6 +50,10 @@ class Forecast(Protocol):
     @property
     def chance(self) -> Floats:
         """The probability of a right answer."""
+
+    @property
+    def familiarity(self) -> Floats:
+        """The share of people in training who answered the item at all."""
 
     @property
     def variance(self) -> Floats:
@@ -39,21 +67,50 @@ class Forecast(Protocol):
     def error_reduction(self) -> Floats:
         """The expected fall in the error of the predictions for the other items."""
 
+    @property
+    def fisher(self) -> Floats:
+        """Fisher's information at the present estimate; in several dimensions, its gain in determinant."""
+
+    @property
+    def fisher_trace(self) -> Floats:
+        """The trace of that information."""
+
+    def divergence(self, radius: Floats) -> Floats:
+        """∫ KL(p(θ̂) ‖ p(θ)) dθ, within each person's radius of the present estimate θ̂."""
+
 
 class Belief(Protocol):
     """q(θ | answers) for a batch of people. It never changes, so holding one is as good as a copy."""
 
     @property
     def offers(self) -> frozenset[str]:
-        """The fields of `Forecast` that this belief can give."""
+        """The members of `Forecast` that this belief can give."""
+
+    @property
+    def measure(self) -> str:
+        """What `estimate` is of: "ability", or "expected score"."""
+
+    @property
+    def places(self) -> Floats:
+        """For each item, an average newcomer's score, and its slopes on standard normal axes."""
 
     def __len__(self) -> int: ...
 
-    def forecast(self, items: Ints) -> Forecast:
-        """For each person's own row of `items`, whose shape is (people, items)."""
+    def forecast(self, items: Ints | None = None) -> Forecast:
+        """For each person's own row of `items`, whose shape is (people, items), or for the whole bank."""
+
+    def estimate(self) -> Estimate: ...
 
     def update(self, answers: Answers) -> Self:
         """The belief after one more answer from each person."""
+
+    def anticipate(self, items: Ints) -> Self:
+        """As narrow as one more answer from each person would make it, but where it is now."""
+
+    def draws(self, count: int) -> Self:
+        """Each person `count` times in a row, at fixed draws from their belief."""
+
+    def imagine(self, rng: np.random.Generator) -> Imagined: ...
 
     def select(self, people: Ints) -> Self:
         """Some people of the batch, who may repeat."""

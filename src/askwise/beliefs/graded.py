@@ -52,10 +52,17 @@ class Graded:
         lower, upper = np.take(self.levels, np.searchsorted(self.cuts, [mean - reach, mean + reach]))
         return lower, upper
 
+    def draw(self, score: Floats, rng: np.random.Generator) -> Floats:
+        return np.take(self.levels, np.searchsorted(self.cuts, rng.normal(score)))
+
     def check(self, response: float) -> None:
-        if response not in self.levels:
-            levels = quoted((f"{level:g}" for level in self.levels), 12)
-            raise InputError(f"{response:g} is not on this model's scale, which has the levels {levels}.")
+        check_level(response, self.levels)
+
+
+def check_level(response: float, levels: list[float]) -> None:
+    if response not in levels:
+        shown = quoted((f"{level:g}" for level in levels), 12)
+        raise InputError(f"{response:g} is not on this model's scale, which has the levels {shown}.")
 
 
 _TWO_LEVELS = Graded([0, 1], [0])

@@ -29,6 +29,9 @@ class Observation(Protocol):
 
     def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]: ...
 
+    def draw(self, score: Floats, rng: np.random.Generator) -> Floats:
+        """Responses, given their scores."""
+
     def check(self, response: float) -> None:
         """Refuse a response that cannot have been meant."""
 
@@ -66,6 +69,9 @@ class Rating:
         reach = half_width(variance + self.noise, level)
         return self._on_scale(mean - reach), self._on_scale(mean + reach)
 
+    def draw(self, score: Floats, rng: np.random.Generator) -> Floats:
+        return self.centre + self.unit * rng.normal(score, self.noise**0.5)
+
     def check(self, response: float) -> None:
         margin = (1 if self.bounded else 3) * (self.high - self.low)
         if not self.low - margin < response < self.high + margin:
@@ -101,6 +107,9 @@ class RightWrong:
         """For the probability."""
         reach = half_width(variance, level)
         return sigmoid(mean - reach), sigmoid(mean + reach)
+
+    def draw(self, score: Floats, rng: np.random.Generator) -> Floats:
+        return 1.0 * (rng.random(len(score)) < self.outlook(score, np.zeros_like(score))[0])
 
     def check(self, response: float) -> None:
         if response not in (0, 1):

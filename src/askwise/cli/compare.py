@@ -5,10 +5,20 @@ from typing import Annotated, Any
 from typer import Option
 
 import askwise
-from askwise.cli.options import Data, Json, ModelName, Seed, Threads, fits_model, input_files, reads_table
+from askwise.cli.designs import POLICIES
+from askwise.cli.options import (
+    Data,
+    Json,
+    ModelName,
+    Seed,
+    Threads,
+    fits_model,
+    input_files,
+    read_for,
+    reads_table,
+)
 from askwise.cli.output import print_json, print_table, progress_bar
 
-_POLICIES = "Among random, easiest, half, target:0.7, entropy, variance, precise and gentle."
 _QUESTIONS = "The length of each interview.  [default: 20, or fewer for a small bank]"
 
 
@@ -18,9 +28,13 @@ def compare(
     layout: dict[str, Any],
     settings: dict[str, Any],
     data: Data,
-    policies: Annotated[str | None, Option(metavar="A,B,C", help=_POLICIES)] = None,
+    policies: Annotated[str | None, Option(metavar="A,B,C", help=f"Any of {POLICIES}")] = None,
     questions: Annotated[int | None, Option(metavar="N", help=_QUESTIONS)] = None,
     report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a page with plots.")] = None,
+    batch: Annotated[int, Option(metavar="K", help="Choose this many questions at a time.")] = 1,
+    skips: Annotated[
+        bool, Option("--skips", help="Ask any item, and waste those that went unanswered.")
+    ] = False,
     folds: Annotated[int, Option(metavar="N", help="How many groups of people are held out in turn.")] = 5,
     model_name: ModelName = "fm",
     seed: Seed = 0,
@@ -32,17 +46,17 @@ def compare(
     from askwise.models.catalogue import make_model
 
     if report:
-        check_output(report, input_files(data, layout))
-    model, answers = (
-        make_model(model_name, seed=seed, threads=threads, **settings),
-        askwise.read(data, **layout),
-    )
+        check_output(report, input_files(data, layout, settings))
+    model = make_model(model_name, seed=seed, threads=threads, encoding=layout["encoding"], **settings)
+    answers = read_for([model], data, layout)
     with progress_bar("Comparing") as progress:
         comparison = askwise.compare(
             answers,
             policies,
             questions,
             model=model,
+            batch=batch,
+            skips=skips,
             folds=folds,
             seed=seed,
             threads=threads,

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import askwise
-from askwise.cli.options import Data, Json, Level, Seed, Threads, fits_model, reads_table
+from askwise.cli.options import Data, Json, Level, Seed, Threads, fits_model, read_for, reads_table
 from askwise.cli.output import print_json, print_table, progress_bar
 
 _DESCRIBED_ONCE: dict[str, Any] = dict.fromkeys(["person_features", "item_features", "kinds"])
-_MODELS = "Among bias, fm and any inference, such as mcmc. Add a rank as in fm:5."
+_MODELS = "Any model or inference, such as 2pl or mcmc. Add a rank as in fm:5, or dimensions as in 2pl:3."
 
 
 @reads_table
@@ -28,11 +28,13 @@ def evaluate(
 ) -> None:
     """Measure error and interval coverage on held-out answers."""
     from askwise.data.reading import listed
-    from askwise.report.wording import describe_evaluation, evaluation_table
+    from askwise.models.catalogue import make_models
+    from askwise.report.summaries import describe_evaluation, evaluation_table
 
     rank = settings["rank"]
     names = [f"fm:{rank}" if name == "fm" and rank is not None else name for name in listed(models)]
-    answers = askwise.read(data, **layout)
+    settings["encoding"] = layout["encoding"]
+    answers = read_for(make_models(names, **settings).values(), data, layout)
     held_out = test and askwise.read(test, **layout | answers.coding.for_more()._asdict() | _DESCRIBED_ONCE)
     with progress_bar("Evaluating") as progress:
         scores = askwise.evaluate(

@@ -4,7 +4,17 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from askwise.cli.options import Data, Json, ModelName, Seed, Threads, fits_model, input_files, reads_table
+from askwise.cli.options import (
+    Data,
+    Json,
+    ModelName,
+    Seed,
+    Threads,
+    fits_model,
+    input_files,
+    read_for,
+    reads_table,
+)
 from askwise.cli.output import print_json, progress_bar
 
 
@@ -21,13 +31,13 @@ def fit(
     json: Json = False,
 ) -> None:
     """Learn a model from past answers, and save it."""
-    from askwise.data.reading import read
     from askwise.data.writing import check_output
     from askwise.models.catalogue import make_model
-    from askwise.report.wording import describe_fit
+    from askwise.report.summaries import describe_fit
 
-    check_output(output, input_files(data, layout))
-    model, answers = make_model(model_name, seed=seed, threads=threads, **settings), read(data, **layout)
+    check_output(output, input_files(data, layout, settings))
+    model = make_model(model_name, seed=seed, threads=threads, encoding=layout["encoding"], **settings)
+    answers = read_for([model], data, layout)
     with progress_bar("Fitting") as progress:
         began = time.perf_counter()
         summary = model.fit(answers, progress).summary() | {"seconds": time.perf_counter() - began}

@@ -12,20 +12,25 @@ from typing import Annotated
 import typer
 
 import askwise
+from askwise.cli.ask import ask
 from askwise.cli.compare import compare
 from askwise.cli.demo import demo
 from askwise.cli.evaluate import evaluate
 from askwise.cli.fit import fit
+from askwise.cli.items import items
 from askwise.cli.libfm import AS_GIVEN, libfm
 from askwise.cli.output import Notes
 from askwise.cli.predict import predict
+from askwise.cli.questionnaire import questionnaire
 from askwise.cli.recommend import recommend
+from askwise.cli.score import score
+from askwise.cli.simulate import simulate
 from askwise.errors import InputError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in demo, fit, predict, recommend, evaluate, compare:
+for command in demo, fit, predict, score, items, recommend, evaluate, compare, simulate, ask, questionnaire:
     app.command()(command)
 app.command(context_settings=AS_GIVEN)(libfm)
 

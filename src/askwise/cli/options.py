@@ -3,21 +3,30 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from askwise.data.responses import Responses
+    from askwise.models.contract import Model
+
+_MODELS = "fm, bias, rasch, 2pl, 3pl, graded, partial-credit or generalized-partial-credit."
 
 Data = Annotated[Path, Argument(help="A CSV, TSV, gzip or Parquet file of answers.", show_default=False)]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Level = Annotated[float, Option(metavar="P", help="The probability that an interval is to hold.")]
-ModelName = Annotated[str, Option("--model", metavar="NAME", help="fm, or bias for no factors.")]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from askwise fit.", show_default=False)]
+ModelName = Annotated[str, Option("--model", metavar="NAME", help=_MODELS)]
+ModelFile = Annotated[
+    Path, Argument(metavar="MODEL", help="A file from askwise fit, or a table of items.", show_default=False)
+]
 Output = Annotated[
     Path | None, Option("--output", "-o", metavar="OUT.csv", help="[default: standard output]")
 ]
+Encoding = Annotated[str, Option(metavar="NAME", help="Of a text file, such as cp1252.")]
 Command = Callable[..., None]
 
 
@@ -47,7 +56,7 @@ def _table_options(
     response: Annotated[str | None, _column("response")] = None,
     time: Annotated[str | None, _column("time")] = None,
     skill: Annotated[str | None, _column("skill")] = None,
-    weight: Annotated[str | None, Option(metavar="COLUMN", help="How many times each row counts.")] = None,
+    weight: Annotated[str | None, Option(metavar="COLUMN", help="How much each row counts.")] = None,
     context: Annotated[
         list[str] | None, Option(metavar="A,B", help="Columns that describe each answer, such as a date.")
     ] = None,
@@ -71,7 +80,7 @@ def _table_options(
     positive_from: Annotated[
         float | None, Option(metavar="X", help="Make responses binary: 1 from X up.")
     ] = None,
-    encoding: Annotated[str, Option(metavar="NAME", help="Of a text file, such as cp1252.")] = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """The keywords of `askwise.read`."""
 
@@ -84,19 +93,34 @@ def _model_options(
     ] = None,
     link: Annotated[Literal["logit", "probit"] | None, Option(help="For right/wrong answers.")] = None,
     implicit: Annotated[
-        bool, Option("--implicit", help="Also learn from what each person answered at all.")
-    ] = False,
+        bool | None, Option("--implicit", help="Also learn from what each person answered at all.")
+    ] = None,
     sweeps: Annotated[int | None, Option(metavar="N", help="Passes over the data, or draws of mcmc.")] = None,
     batch_size: Annotated[int | None, Option(metavar="N", help="For sgvb and online.")] = None,
     samples: Annotated[int | None, Option(metavar="S", help="For sgvb: draws in each step.")] = None,
     learning_rate: Annotated[float | None, Option(metavar="X", help="For sgvb and sgd.")] = None,
     l2: Annotated[float | None, Option(metavar="X", help="For sgd: the penalty in each row.")] = None,
     iterate: Annotated[Literal["mean", "last"] | None, Option(help="For sgvb: which to keep.")] = None,
+    dimensions: Annotated[int | None, Option(metavar="N", help="For 2pl: how many abilities.")] = None,
+    q_matrix: Annotated[
+        Path | None, Option(metavar="FILE", help="For 2pl: each item's skills, as 0 and 1.")
+    ] = None,
+    anchors: Annotated[
+        Path | None,
+        Option(metavar="BANK", help="Calibrated items, which keep their values and set the scale."),
+    ] = None,
+    priors: Annotated[
+        bool | None,
+        Option("--priors/--no-priors", help="The weak ones of item response models.", show_default=False),
+    ] = None,
+    guessing_prior: Annotated[
+        str | None, Option(metavar="MEAN,SD", help="For 3pl: of the logit, or none.  [default: -1.5,0.5]")
+    ] = None,
 ) -> None:
-    """The keywords of `askwise.Factorization`."""
+    """The keywords of `askwise.Factorization` and `askwise.IRT`."""
 
 
-def _bundling(options: Command, bundle: str) -> Callable[[Command], Command]:
+def bundling(options: Command, bundle: str, repeated: Container[str] = ()) -> Callable[[Command], Command]:
     """A decorator that adds those options to a command, and passes them to it together as `bundle`."""
     shared = inspect.signature(options).parameters
 
@@ -108,10 +132,9 @@ def _bundling(options: Command, bundle: str) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def run(**given: Any) -> None:
             values = {name: given.pop(name) for name in shared}
-            # A list may be repeated, or joined by commas.
-            joined = {
-                name: ",".join(value) or None for name, value in values.items() if isinstance(value, list)
-            }
+            # A list may be repeated, or joined by commas, unless it can only be `repeated`.
+            lists = {name: value for name, value in values.items() if isinstance(value, list)}
+            joined = {name: ",".join(value) or None for name, value in lists.items() if name not in repeated}
             command(**{bundle: values | joined}, **given)
 
         run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
@@ -120,9 +143,20 @@ def _bundling(options: Command, bundle: str) -> Callable[[Command], Command]:
     return decorate
 
 
-reads_table = _bundling(_table_options, "layout")
-fits_model = _bundling(_model_options, "settings")
+reads_table = bundling(_table_options, "layout")
+fits_model = bundling(_model_options, "settings")
 
 
-def input_files(data: Path, layout: dict[str, Any]) -> list[Path]:
-    return [data, *filter(None, (layout["person_features"], layout["item_features"]))]
+def input_files(data: Path, *bundles: dict[str, Any]) -> list[Path]:
+    """A model of anchors may be replaced by the larger one that it leads to."""
+    named = {name: value for bundle in bundles for name, value in bundle.items() if isinstance(value, Path)}
+    return [data, *(path for name, path in named.items() if name != "anchors" or path.suffix != ".askwise")]
+
+
+def read_for(models: Iterable["Model"], data: Path, layout: dict[str, Any]) -> "Responses":
+    """Responses are levels if a model takes them so, unless the flags say otherwise."""
+    from askwise.data.reading import read
+
+    levels = any(model.takes_levels for model in models) and layout["positive_from"] is None
+    task: dict[str, Any] = {"task": "ordinal"} if levels and not layout["task"] else {}
+    return read(data, **layout | task)

@@ -55,8 +55,19 @@ def check_destination(output: Path | None, inputs: Sequence[Path], as_json: bool
         raise InputError("--json prints a summary, so the rows need a file. Add -o OUT.csv.")
 
 
-def deliver(rows: "pl.DataFrame", output: Path | None, what: str, level: float, as_json: bool) -> None:
-    """Rows with intervals, to standard output or else to a file."""
+def check_plot(path: Path | None, others: Sequence[Path]) -> None:
+    if path:
+        from askwise.data.writing import check_output
+        from askwise.report.figures import image_format
+
+        image_format(path)
+        check_output(path, others)
+
+
+def deliver(
+    rows: "pl.DataFrame", output: Path | None, what: str, as_json: bool, level: float | None = None
+) -> None:
+    """To standard output or else to a file. Rows with intervals have a `level`."""
     from askwise.data.writing import write_csv, write_table
 
     if not output:
@@ -64,7 +75,9 @@ def deliver(rows: "pl.DataFrame", output: Path | None, what: str, level: float, 
         return
     write_table(rows, output)
     if as_json:
-        print_json({"rows": len(rows), "level": level, "output": str(output)})
+        print_json({"rows": len(rows), **({"level": level} if level else {}), "output": str(output)})
+    elif not level:
+        print(f"Wrote {what} to {output}.")
     else:
         intervals = "no" if rows["lower"].has_nulls() else f"{100 * level:g}%"
         print(f"Wrote {what} with {intervals} intervals to {output}.")

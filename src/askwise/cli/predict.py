@@ -24,7 +24,7 @@ def predict(
     from askwise.models.catalogue import load
 
     check_destination(output, [model_file, *input_files(data, layout)], json)
-    model = load(model_file)
+    model = load(model_file, layout["encoding"])
     model.threads = threads
     files = {role: layout.pop(f"{role}_features") for role in ("person", "item")}
     del layout["kinds"]  # the model knows them
@@ -41,4 +41,4 @@ def predict(
         rows, given = read_pairs(table, named, model.roles, model.context), table.to_frame()
     attributes = {role: read_attributes(file, layout["encoding"]) for role, file in files.items() if file}
     result = beside(given, model.predict(replace(rows, attributes=attributes), level))
-    deliver(result, output, counted(len(result), "prediction"), level, json)
+    deliver(result, output, counted(len(result), "prediction"), json, level)

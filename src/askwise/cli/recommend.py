@@ -29,4 +29,4 @@ def recommend(
         raise InputError(f"{model_file}: only a factorization can recommend. Fit one with --model fm.")
     model.threads = threads
     result = model.recommend(",".join(people).split(",") if people else None, top, by, level, seen)
-    deliver(result, output, counted(len(result), "recommendation"), level, json)
+    deliver(result, output, counted(len(result), "recommendation"), json, level)

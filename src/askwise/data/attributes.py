@@ -69,7 +69,8 @@ def _read(table: Table) -> Attributes:
             earlier = table.rows[firsts[codes[row]]]
             raise column.error(
                 f"the id {ids.names[codes[row]]!r} has another value in row {earlier}. "
-                "Put the id in the first column and keep one row per id, or put what changes among the answers "
+                "Put the id in the first column and keep one row per id, or put what changes among the "
+                "answers "
                 "and name it with --context.",
                 row,
             )

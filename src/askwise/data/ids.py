@@ -45,8 +45,9 @@ class Vocabulary:
     def find(self, ids: Iterable[object]) -> Ints:
         """The number of each id, or −1 for one that is not here."""
         codes, texts = self._codes, [id if isinstance(id, str) else as_id(id) or "" for id in ids]
-        found = np.array([codes.get(text, -1) for text in texts], np.int32)
-        if len(lost := np.flatnonzero(found < 0)):
+        found = np.array(numbers := [codes.get(text, -1) for text in texts], np.int32)
+        if codes and -1 in numbers:
+            lost = np.flatnonzero(found < 0)
             for at, text in zip(
                 lost, _tidy(pl.Series([texts[at] for at in lost])).fill_null(""), strict=True
             ):

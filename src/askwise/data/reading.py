@@ -125,8 +125,9 @@ def _described(answers: Responses, sources: Mapping[str, Any], kinds: Kinds, enc
     )
 
 
-def as_responses(data: Any) -> Responses:
-    return data if isinstance(data, Responses) else read(data)
+def as_responses(data: Any, levels: bool = False) -> Responses:
+    """Where `levels` are expected, a rare 2 among 0 and 1 is no stray."""
+    return data if isinstance(data, Responses) else read(data, task="ordinal" if levels else None)
 
 
 def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -> Responses:
@@ -155,6 +156,23 @@ def as_more(data: Any, usual: Mapping[str, str], context: Sequence[str], coding:
     if unused := [name for name in answers.context_names if not matching(context, name)]:
         logging.getLogger(__name__).warning(f"{answers.origin}: the model does not use {quoted(unused)}.")
     return answers
+
+
+def read_like(
+    source: Any, layout: Mapping[str, Any], usual: Mapping[str, str], context: Sequence[str], coding: Coding
+) -> Responses:
+    """With the keywords of `read`. Where they are silent, as a model's training answers were read."""
+    given = {name: value for name, value in layout.items() if value is not None}
+    given["missing"] = [*listed(given.get("missing")), *coding.missing]
+    table = load_table(source, listed(given.pop("columns", None)), given["encoding"])
+    roles = ["person"] if given["wide"] else ["person", "item", "response"]
+    known = {
+        role: usual[role]
+        for role in roles
+        if usual.get(role) in table.names and usual[role] not in given.values()
+    }
+    options: dict[str, Any] = coding.for_more()._asdict() | known | {"context": list(context)} | given
+    return read(table, **options)
 
 
 def read_pairs(

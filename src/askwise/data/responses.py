@@ -70,6 +70,13 @@ class Responses:
         lost = np.flatnonzero(np.bincount(self.item.codes[~lacking], minlength=len(names)) == 0)
         return replace(kept, unanswered=[*self.unanswered, *(names[code] for code in lost)])
 
+    def check_varied(self) -> None:
+        if (low := self.response.min()) == self.response.max():
+            raise InputError(
+                f"{self.origin}: every response is {low:g}, so there is nothing to learn. "
+                "Check the response column (--response) and any --positive-from."
+            )
+
     @property
     def coding(self) -> Coding:
         return Coding(self.task, self.missing, self.positive_from)

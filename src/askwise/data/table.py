@@ -75,7 +75,9 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 def load_table(source: Any, columns: Sequence[str] | None = None, encoding: str = "utf-8") -> Table:
     """Open a path or a frame. `columns` names the columns of a file with no header."""
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, Table):
+        table = source
+    elif isinstance(source, str | os.PathLike):
         table = _from_file(Path(source), columns, encoding)
     elif isinstance(source, pl.DataFrame | pl.LazyFrame):
         table = _from_polars("the frame", source.lazy().collect())

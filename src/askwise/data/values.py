@@ -21,7 +21,7 @@ NOTHING = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 _CODES = [-9999, -999, -99, -9, 99, 999, 9999]  # what surveys write for "no answer"
 LARGEST = 1e100  # whose square is still a float
 _STRAY_SHARE = 0.2
-_MOST_LEVELS = 50  # of an ordinal scale
+MOST_LEVELS = 50  # of an ordinal scale
 
 
 class Coding(NamedTuple):
@@ -86,6 +86,12 @@ def has_decimal_commas(words: pl.Series) -> bool:
     )
 
 
+def typed_response(word: str) -> float:
+    if np.isnan(number := parse(pl.Series([word]), []).numbers[0]):
+        raise InputError(f"{quoted([word])} is not a response. Type a number.")
+    return float(number)
+
+
 def not_a_number(cell: object) -> str:
     return (
         f"{quoted([cell])} is not a response. Write a plain number such as 1 or 4.5, or true or false; "
@@ -115,9 +121,9 @@ def decide_task(numbers: Floats, coding: Coding, blame: Blame) -> tuple[Floats, 
         odd = ~np.isin(levels, (0, 1))
         if (~odd).sum() == 2 and odd.any() and _look_like_codes(levels[odd]):
             raise refuse(levels[odd], "right/wrong answers")
-        if len(levels) == 1 or len(levels) > _MOST_LEVELS:
+        if len(levels) == 1 or len(levels) > MOST_LEVELS:
             raise blame(
-                f"--task ordinal needs 2 to {_MOST_LEVELS} distinct responses, and from here on there are "
+                f"--task ordinal needs 2 to {MOST_LEVELS} distinct responses, and from here on there are "
                 f"{len(levels):,}. Use --task numeric.",
                 int(np.isnan(numbers).argmin()),
             )

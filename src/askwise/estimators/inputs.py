@@ -31,7 +31,8 @@ def label_encoder(frame: Any) -> Any:
         return ColumnTransformer(steps, sparse_threshold=1.0, verbose_feature_names_out=False).fit(frame)
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"Each column must hold numbers or text. Convert dates to numbers, and fill in missing cells. ({error})"
+            "Each column must hold numbers or text. Convert dates to numbers, and fill in missing "
+            f"cells. ({error})"
         ) from None
 
 

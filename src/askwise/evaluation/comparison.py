@@ -24,7 +24,8 @@ class Comparison:
         `failure_rate` so far, which is null for ratings. Every person weighs the same.
     results
         The last row of each policy's curve, with `questions_to_match_random`: the fewest after which its
-        error is no more than random's at the end, or null if it never is.
+        error is no more than random's at the end, or null if it never is; and how far it is
+        `behind_best`, with the paired `behind_best_standard_error`.
     choice
         The median number of items that a person could be asked.
     exhausted
@@ -37,6 +38,8 @@ class Comparison:
     items: int
     folds: int
     questions: int
+    batch: int
+    skips: bool
     choice: float
     exhausted: float
     curves: pl.DataFrame
@@ -46,19 +49,41 @@ class Comparison:
     def metric(self) -> str:
         return "log loss" if self.task == "binary" else "RMSE"
 
+    @property
+    def frontier(self) -> pl.DataFrame:
+        """The results that no other policy beats on both failures and error, the kindest first."""
+        ordered = self.results.sort("failure_rate", "error")
+        return ordered.filter(pl.col("error") < pl.col("error").cum_min().shift(fill_value=np.inf))
+
+    @property
+    def recommended(self) -> dict[str, Any]:
+        """The kindest result whose error is within two paired standard errors of the lowest."""
+        return self.frontier.filter(pl.col("behind_best") <= 2 * pl.col("behind_best_standard_error")).row(
+            0, named=True
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """As JSON values."""
-        facts = vars(self) | {"metric": self.metric}
+        facts = vars(self) | {"metric": self.metric, "recommended": self.recommended["policy"]}
         return {
             name: value.to_dicts() if isinstance(value, pl.DataFrame) else value
             for name, value in facts.items()
         }
 
 
-def summarise(answers: Responses, traces: dict[str, Trace], choices: Ints, folds: int) -> Comparison:
+def summarise(
+    answers: Responses,
+    traces: dict[str, Trace],
+    choices: Ints,
+    folds: int,
+    batch: int = 1,
+    skips: bool = False,
+) -> Comparison:
     """`choices` counts the items that each interviewed person could be asked."""
     questions = min(traces["random"].responses.shape[1], int(choices.max()))
     yardstick = _error(answers.task, traces["random"].loss[:, : questions + 1])
+    ends = [_error(answers.task, trace.loss[:, [questions]]) for trace in traces.values()]
+    best = min(ends, key=lambda end: end[0][0])
     curves, results = [], []
     for name, (loss, responses) in traces.items():
         error, influence = _error(answers.task, loss[:, : questions + 1])
@@ -73,13 +98,20 @@ def summarise(answers: Responses, traces: dict[str, Trace], choices: Ints, folds
                 "standard_error": _standard_error(influence),
                 "difference": error - yardstick[0],
                 "paired_standard_error": _standard_error(influence - yardstick[1]),
-                "failure_rate": np.r_[np.nan, failed / asked] if answers.task == "binary" else np.nan,
+                "failure_rate": np.r_[np.nan, failed / asked.clip(min=1)]
+                if answers.task == "binary"
+                else np.nan,
             }
         ).fill_nan(None)
         matched = 1 + np.flatnonzero(error[1:] <= yardstick[0][-1])
         needed = questions if name == "random" else int(matched[0]) if len(matched) else None
         curves.append(curve)
-        results.append(curve.tail(1).with_columns(questions_to_match_random=pl.lit(needed, pl.Int64)))
+        standing = {
+            "questions_to_match_random": pl.lit(needed, pl.Int64),
+            "behind_best": max(error[-1] - best[0][0], 0.0),
+            "behind_best_standard_error": _standard_error(influence[:, -1:] - best[1])[0] + 1e-12,
+        }
+        results.append(curve.tail(1).with_columns(**standing))
     return Comparison(
         origin=answers.origin,
         task=answers.task,
@@ -87,6 +119,8 @@ def summarise(answers: Responses, traces: dict[str, Trace], choices: Ints, folds
         items=len(answers.item.vocabulary),
         folds=folds,
         questions=questions,
+        batch=batch,
+        skips=skips,
         choice=float(np.median(choices)),
         exhausted=float((choices <= questions).mean()),
         curves=pl.concat(curves),

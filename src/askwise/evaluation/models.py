@@ -36,13 +36,13 @@ def evaluate(
     data
         `Responses`, or whatever `askwise.read` takes.
     models
-        Names such as "bias", "fm", "fm:5" and "mcmc".
+        Names such as "bias", "fm", "fm:5", "mcmc" and "2pl".
     test
         Answers to measure on. All of `data` is then fitted.
     level
         Of the intervals whose coverage is measured.
     settings
-        Keywords of `Factorization`, for every model whose name does not fix them.
+        Keywords of `Factorization` and `IRT`, for every model that has them and whose name does not fix them.
 
     Returns
     -------
@@ -52,7 +52,7 @@ def evaluate(
     """
     check_whole("The seed", seed, 0)
     chosen = make_models(listed(models) or [""], seed=seed, threads=threads, **settings)
-    answers = as_responses(data).answered()
+    answers = as_responses(data, any(model.takes_levels for model in chosen.values())).answered()
     train, held_out = split_rows(answers, seed) if test is None else (answers, _like(answers, test))
     if train.context is None and (repeats := _repeats(train, held_out)):
         logging.getLogger(__name__).warning(

@@ -7,7 +7,7 @@ import numpy as np
 from askwise.beliefs.contract import Answers, Belief
 from askwise.data.values import Task
 from askwise.evaluation.metrics import losses
-from askwise.interview.step import Sitting
+from askwise.interview.step import Questions, Sitting
 from askwise.numerics.arrays import Bools, Floats, Ints
 from askwise.policies.contract import Policy
 
@@ -27,10 +27,17 @@ class Sheet(NamedTuple):
         rows = np.where(real, starts[:, None] + slots, 0)
         return cls(items[rows], responses[rows], real)
 
+    def over_bank(self, size: int, banned: "Sheet") -> "Sheet":
+        """With every item that is not banned, and no response to those that the person did not answer."""
+        responses, real = np.full((len(self.items), size), np.nan), np.ones((len(self.items), size), bool)
+        responses[self.real.nonzero()[0], self.items[self.real]] = self.responses[self.real]
+        real[banned.real.nonzero()[0], banned.items[banned.real]] = False
+        return Sheet(np.tile(np.arange(size, dtype=np.int32), (len(real), 1)), responses, real)
+
 
 class Trace(NamedTuple):
     loss: Floats  # (people, questions + 1): the mean on held-out items, before any question and after each
-    responses: Floats  # (people, questions): NaN once a person has nothing left to be asked
+    responses: Floats  # (people, questions): NaN for a skip, and once a person has nothing left to be asked
 
 
 def replay(
@@ -41,18 +48,24 @@ def replay(
     held_out: Sheet,
     questions: int,
     rng: np.random.Generator,
+    batch: int = 1,
 ) -> Trace:
+    """Questions are chosen `batch` at a time, before any of them is answered."""
     people = np.arange(len(belief))
     weights = held_out.real / held_out.real.sum(axis=1, keepdims=True)
     trace = Trace(np.empty((len(people), questions + 1)), np.full((len(people), questions), np.nan))
-    sitting = Sitting(belief, askable.items, askable.real)
+    sitting, waiting = Sitting(belief, askable.items, askable.real), list[Questions]()
     for step in range(questions + 1):
         expected = sitting.belief.forecast(held_out.items).expected
         trace.loss[:, step] = (weights * losses(task, held_out.responses, expected)).sum(axis=1)
         if step == questions or not sitting.allowed.any():
             trace.loss[:, step + 1 :] = trace.loss[:, [step]]
             break
-        asked = sitting.ask(policy, rng)
+        if not waiting:
+            waiting, ahead = [sitting.ask(policy, rng)], sitting
+            while len(waiting) < min(batch, questions - step):
+                waiting.append((ahead := ahead.awaiting(waiting[-1].item)).ask(policy, rng))
+        asked = waiting.pop(0)
         trace.responses[:, step] = np.where(
             asked.probability > 0, askable.responses[people, asked.slot], np.nan
         )

@@ -1,28 +1,179 @@
-"""Made-up answers with a known cause."""
+"""Simulated people take a test, so that its design can be judged against the truth."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import polars as pl
 
-from askwise.data.ids import Ids, Vocabulary
-from askwise.data.responses import Responses
-from askwise.numerics.logistic import sigmoid
+from askwise.beliefs.contract import Answers, Estimate
+from askwise.errors import check_whole
+from askwise.evaluation.policies import MOST_QUESTIONS
+from askwise.interview.design import Design
+from askwise.interview.rules import Rules
+from askwise.interview.stopping import EXHAUSTED, GOING, REASONS, Stopping
+from askwise.models.contract import Model, Progress, quiet
+from askwise.numerics.arrays import Floats, Ints
+from askwise.numerics.threads import workers
+from askwise.policies.contract import Score
 
-_TOPICS = 3
+MOST_PEOPLE = 1_000_000
+_USUAL_QUESTIONS = 20
+_BANDS = 10
+_CELLS, _BATCH = 1 << 18, 512  # scores, and people, that are held at once
 
 
-def simulate_exam(people: int = 1000, items: int = 90, seed: int = 0) -> Responses:
-    """Right/wrong answers to a whole exam on three topics.
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """The result of `askwise.simulate`.
 
-    A person has a general ability and one for each topic. An item belongs to one topic, and has a
-    difficulty and a discrimination: P(right) = σ(discrimination · (ability − difficulty)).
-
-    >>> simulate_exam(people=100, items=12)
-    <1,200 binary responses of 100 people to 12 items>
+    Attributes
+    ----------
+    measure
+        What was estimated: "ability", or "expected score".
+    overall
+        The `bias` and the `rmse` of the estimates; the `coverage` of their intervals; the mean `questions`;
+        the `failure_rate`; the highest `exposure` of any item; and with a pass mark, the share
+        `misclassified`.
+    bands
+        The same for each tenth of the people, by their `truth`.
+    people
+        One row per person: `truth`, `estimate`, `standard_error`, `questions`, `failures` and why it `ended`.
+    items
+        One row per item, with its `exposure`: the share of people who were asked it.
+    log
+        Every question, as in `Interview.log`.
     """
-    rng = np.random.default_rng(seed)
-    ability = 0.8 * rng.standard_normal((people, 1)) + 0.6 * rng.standard_normal((people, _TOPICS))
-    discrimination, difficulty = rng.lognormal(0.2, 0.4, items), rng.normal(-0.5, 1, items)
-    chance = sigmoid(discrimination * (ability[:, np.arange(items) % _TOPICS] - difficulty))
-    right = rng.random(chance.shape) < chance
-    person, item = np.indices(right.shape, np.int32).reshape(2, -1)
-    ids = Ids(person, Vocabulary.numbered(people, "p")), Ids(item, Vocabulary.numbered(items, "q"))
-    return Responses(*ids, right.ravel().astype(float), "binary", None, "a simulated exam")
+
+    policy: str
+    measure: str
+    level: float
+    overall: dict[str, Any]
+    bands: pl.DataFrame
+    people: pl.DataFrame
+    items: pl.DataFrame
+    log: pl.DataFrame
+
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON values, without the rows of people and of the log."""
+        ended = dict(self.people["ended"].value_counts().sort("ended").rows())
+        facts = {"policy": self.policy, "measure": self.measure, "level": self.level, **self.overall}
+        return facts | {
+            "ended": ended,
+            "unused_items": int((self.items["exposure"] == 0).sum()),
+            "bands": self.bands.to_dicts(),
+        }
+
+
+def simulate(
+    model: Model,
+    policy: str | Score | None = None,
+    people: int = 1000,
+    questions: int | None = None,
+    *,
+    items: Iterable[object] | None = None,
+    rules: Rules | None = None,
+    precision: float | None = None,
+    pass_mark: float | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = quiet,
+) -> Simulation:
+    """Interview people who are drawn from the model's population, and who answer as the model says.
+
+    The options are those of `Interview`. By default the test has 20 questions, or at most 1,000 if it can
+    stop on `precision` or a `pass_mark`. The same seed gives every policy the same people.
+
+    Examples
+    --------
+    >>> import askwise
+    >>> model = askwise.IRT().fit(askwise.simulate_exam(people=300, items=30, seed=0))
+    >>> 0.92 < askwise.simulate(model, "fisher", questions=10).overall["coverage"] < 0.98
+    True
+    """
+    check_whole("The number of people", people, 1, MOST_PEOPLE)
+    check_whole("The seed", seed, 0)
+    if questions is not None:
+        check_whole("The number of questions", questions, 1, MOST_QUESTIONS)
+    elif precision is None and pass_mark is None:
+        questions = _USUAL_QUESTIONS
+    stopping = Stopping(questions, precision, pass_mark, level)
+    design = Design.of(model, policy, items, rules.afresh() if isinstance(rules, Rules) else rules, stopping)
+    size = int(np.clip(_CELLS // len(model.items), 1, _BATCH))
+
+    def run(first: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+        result = _interview(design, first, min(size, people - first), seed)
+        progress(first / people)
+        return result
+
+    # An exposure cap makes each interview depend on those before it.
+    with workers(1 if design.restraints.exposure else threads) as apply:
+        rows, log = map(pl.concat, zip(*apply(run, range(0, people, size)), strict=True))
+    return _summarise(model, design, rows, log)
+
+
+def _interview(design: Design, first: int, count: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    sitting, (own, luck) = design.begin(count), np.random.default_rng([seed, first]).spawn(2)
+    truth, ended, chances = sitting.belief.imagine(own), np.full(count, GOING), list[Floats]()
+    stopping = design.stopping._replace(questions=design.stopping.questions or MOST_QUESTIONS)
+    while True:
+        ended = np.where(ended, ended, stopping.reasons(sitting))
+        if ended.all():
+            break
+        if ended.any():
+            sitting = sitting._replace(allowed=sitting.allowed & (ended == GOING)[:, None])
+        asked = sitting.ask(design.policy, luck)
+        ended[(asked.probability == 0) & (ended == GOING)] = EXHAUSTED
+        sitting = sitting.answer(Answers(asked.item, np.where(ended, np.nan, truth.respond(asked.item))))
+        chances.append(asked.probability)
+    item, response = (np.array(values).T for values in zip(*sitting.history, strict=True))
+    given, estimate = ~np.isnan(response), sitting.belief.estimate()
+    person, step = np.nonzero(given)
+    rows = {"person": first + 1 + np.arange(count), "truth": truth.value, "estimate": estimate.value}
+    rows |= {
+        "standard_error": estimate.error,
+        "questions": given.sum(axis=1),
+        "failures": (response == 0).sum(axis=1),
+    }
+    log = {"person": first + 1 + person, "item": item[given], "response": response[given], "step": step}
+    return (
+        pl.DataFrame(rows | {"ended": pl.Series(list(REASONS)).gather(ended)}),
+        pl.DataFrame(log | {"probability": np.array(chances).T[given]}),
+    )
+
+
+def _summarise(model: Model, design: Design, rows: pl.DataFrame, log: pl.DataFrame) -> Simulation:
+    if model.task != "binary":
+        rows = rows.with_columns(failures=pl.lit(None, pl.Int64))
+    truth, estimate, (_, _, mark, level) = pl.col("truth"), pl.col("estimate"), design.stopping
+    lower, upper = design.stopping.interval(Estimate(*rows["estimate", "standard_error"].to_numpy().T))
+    measures = {
+        "people": pl.len(),
+        "truth": truth.mean(),
+        "bias": (estimate - truth).mean(),
+        "rmse": (estimate - truth).pow(2).mean().sqrt(),
+        "coverage": pl.col("covered").mean(),
+        "questions": pl.col("questions").mean(),
+        "failure_rate": pl.col("failures").mean() / pl.col("questions").mean(),
+    } | ({} if mark is None else {"misclassified": ((estimate >= mark) != (truth >= mark)).mean()})
+    band = rows["truth"].to_numpy().argsort().argsort() * min(_BANDS, len(rows)) // len(rows)
+    marked = rows.with_columns(band=band, covered=rows["truth"].is_between(lower, upper))
+    item: Ints = log["item"].to_numpy()
+    size, sizes = len(model.items), np.bincount(band)
+    uses = np.bincount(band[log["person"].to_numpy() - 1] * size + item, minlength=len(sizes) * size).reshape(
+        -1, size
+    )
+    bands = (
+        marked.group_by("band")
+        .agg(**measures)
+        .sort("band")
+        .drop("band")
+        .with_columns(exposure=uses.max(axis=1) / sizes)
+    )
+    exposure, names = uses.sum(axis=0) / len(rows), pl.Series(model.items.names)
+    overall = marked.select(**measures).drop("truth").row(0, named=True) | {"exposure": float(exposure.max())}
+    items = pl.DataFrame({"item": names, "exposure": exposure})
+    log = log.with_columns(item=names.gather(item))
+    return Simulation(design.policy.name, design.newcomer.measure, level, overall, bands, rows, items, log)

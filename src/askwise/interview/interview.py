@@ -1,29 +1,45 @@
 """An adaptive test or questionnaire for one person."""
 
 import copy
+import json
 import math
-import uuid
-from collections.abc import Iterable
+import secrets
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from askwise.beliefs.contract import Answers, Belief
 from askwise.data.ids import as_id
-from askwise.errors import InputError, check_whole, quoted
-from askwise.interview.step import Sitting
+from askwise.errors import InputError, check_whole
+from askwise.interview.design import Design, find_items
+from askwise.interview.logbook import LOG
+from askwise.interview.rules import Rules
+from askwise.interview.stopping import EXHAUSTED, REASONS, Stopping
 from askwise.models.contract import Model
-from askwise.numerics.arrays import Floats, Ints
-from askwise.policies.catalogue import DEFAULT, make_policy
+from askwise.numerics.arrays import Floats
+from askwise.policies.contract import Score
 
-_LOG = {"person": str, "item": str, "response": float, "step": int, "probability": float}
+_FORMAT = 1
+_NAMES = list(REASONS)
 
 
 class Question(NamedTuple):
     item: str
     probability: float  # that it had of being asked
+
+
+class Result(NamedTuple):
+    measure: str  # "ability", or "expected score": the mean response to the whole bank
+    value: float
+    standard_error: float
+    lower: float
+    upper: float
+    passed: bool | None  # whether the value reaches the pass mark, if there is one
+    ended: str | None  # "length", "precision", "decision" or "exhausted"; None until it has
 
 
 class Interview:
@@ -34,16 +50,22 @@ class Interview:
     model
         A fitted model. The person starts as a newcomer to it.
     policy
-        A name such as "precise" or "target:0.7". By default "gentle" for right/wrong answers, and
-        "precise" for ratings.
+        A name such as "precise" or "gentle:0.8", or a function from a forecast and the history to scores.
+        By default "gentle" for right/wrong answers, and "precise" for ratings.
     items
-        Those that may be asked, each once. By default all that someone answered in training.
+        Those that may be asked, each once. By default all that the model has not flagged.
     seed
         Fixes the draws. Leave it out for real people, or they all get the same "random" questions.
     questions
-        The interview ends after this many answers, or else when the items run out.
+        The interview ends after this many, or else when the items run out.
     person
         The id in the log. By default a random one, so that logs can be joined.
+    rules
+        Quotas and the like: see `Rules`.
+    precision
+        It ends once the standard error is this low.
+    pass_mark, level
+        It ends once the interval at that level lies on one side of the mark.
 
     Examples
     --------
@@ -53,64 +75,129 @@ class Interview:
     >>> before = interview.predict(["q1"])
     >>> while question := interview.next():
     ...     interview.answer(question.item, 1)
-    >>> len(interview.log), bool(interview.predict(["q1"]) > before)
-    (5, True)
+    >>> len(interview.log), bool(interview.predict(["q1"]) > before), interview.result.ended
+    (5, True, 'length')
     """
 
     def __init__(
         self,
         model: Model,
-        policy: str | None = None,
+        policy: str | Score | None = None,
         items: Iterable[object] | None = None,
         seed: int | None = None,
         questions: int | None = None,
         person: object = None,
+        *,
+        rules: Rules | None = None,
+        precision: float | None = None,
+        pass_mark: float | None = None,
+        level: float = 0.95,
     ) -> None:
-        for name, value in ("The seed", seed), ("The number of questions", questions):
-            if value is not None:
-                check_whole(name, value, 0)
+        self._seed = secrets.randbits(63) if seed is None else seed
+        check_whole("The seed", self._seed, 0)
         self._model = copy.copy(model)  # so that a refit cannot renumber the items under way
-        self._policy, belief = make_policy(policy or DEFAULT[model.task]), model.start()
-        self._policy.check(belief)
-        candidates = model.askable if items is None else np.unique(self._find(items))
-        if not len(candidates):
-            raise InputError("An interview needs at least one item. Leave out `items` to use the whole bank.")
-        self._sitting = Sitting(belief, candidates[None], np.ones((1, len(candidates)), bool))
-        self._rng, self._most = np.random.default_rng(seed), math.inf if questions is None else questions
-        self._person = as_id(uuid.uuid4().hex if person is None else person)
-        self._pending: Question | None = None
-        self._answered: dict[str, tuple[float, float | None]] = {}  # the response, and the probability
+        self._bank, self._named, self._rules = model.items, items is not None, rules
+        self._design = Design.of(
+            self._model, policy, items, rules, Stopping(questions, precision, pass_mark, level)
+        )
+        self._sitting, self._custom = self._design.begin(1), callable(policy)
+        self._rng, self._draws = np.random.default_rng(self._seed), 0
+        self._person = as_id(person) or secrets.token_hex(16)
+        self._pending: dict[str, Question] = {}
+        self._answered: dict[str, tuple[float | None, float | None]] = {}  # the response, and the probability
+        self._exhausted = False
 
     def next(self) -> Question | None:
         """The question to ask, the same until an answer comes; None once the interview is over."""
-        if self._pending is None and len(self._answered) < self._most and self._sitting.allowed.any():
-            asked = self._sitting.ask(self._policy, self._rng)
-            self._pending = Question(self._model.items.names[asked.item[0]], float(asked.probability[0]))
-        return self._pending
+        self._fill(1)
+        return next(iter(self._pending.values()), None)
+
+    def batch(self, size: int) -> list[Question]:
+        """Questions to ask together, chosen to complement each other. They stay until each is answered."""
+        check_whole("The size of a batch", size, 1)
+        self._fill(size)
+        return list(self._pending.values())[:size]
+
+    def _fill(self, size: int) -> None:
+        sitting, (_, _, policy, stopping, _) = self._sitting, self._design
+        if len(self._pending) >= size or self._exhausted or stopping.reasons(sitting)[0]:
+            return
+        waiting = list(self._pending)
+        for _ in range(min(size, (stopping.questions or math.inf) - len(self._answered)) - len(waiting)):  # type: ignore[arg-type]
+            for item in waiting:
+                sitting = sitting.awaiting(self._bank.find([item]))
+            asked = sitting.ask(policy, self._rng)
+            self._draws += 1
+            if not (probability := asked.probability.item()):
+                self._exhausted = not self._pending
+                return
+            waiting = [name := self._bank.names[asked.item.item()]]
+            self._pending[name] = Question(name, probability)
 
     def answer(self, item: object, response: float) -> None:
         """Take the response to any item not yet answered. If it was not asked, it has no probability."""
-        code = self._find([item])
-        if (name := self._model.items.names[code[0]]) in self._answered:
-            raise InputError(f"The item {name!r} is already answered. Call next() for another.")
-        if not isinstance(response, Real | np.bool_) or not math.isfinite(response):
-            raise InputError(f"A response must be a number, not {response!r}.")
+        if not isinstance(response, int | float | Real | np.bool_) or not math.isfinite(response):
+            raise InputError(f"A response must be a number, not {response!r}. For no answer, call skip.")
         self._model.check_response(float(response))
-        self._sitting = self._sitting.answer(Answers(code, np.array([float(response)])))
-        pending, self._pending = self._pending, None
-        self._answered[name] = (
-            float(response),
-            pending.probability if pending and pending.item == name else None,
-        )
+        self._record(item, float(response))
+
+    def skip(self, item: object) -> None:
+        """The person cannot answer, as with a film that they have not seen. It counts as a question."""
+        self._record(item, None)
+
+    def _record(self, item: object, response: float | None) -> None:
+        code = find_items(self._bank, [item])
+        if (name := self._bank.names[code.item()]) in self._answered:
+            raise InputError(f"The item {name!r} is already answered. Call next() for another.")
+        self._sitting = self._sitting.answer(Answers(code, np.array([response], float)))
+        if not (question := self._pending.pop(name, None)):
+            self._pending.clear()
+        self._answered[name] = response, question.probability if question else None
 
     def predict(self, items: Iterable[object] | None = None) -> Floats:
         """The expected response to each item, or to the whole bank in the order of `model.items.names`."""
-        codes = np.arange(len(self._model.items)) if items is None else self._find(items)
-        return self.belief.forecast(codes[None]).expected[0].astype(np.float64)
+        codes = None if items is None else find_items(self._bank, items)[None]
+        return self.belief.forecast(codes).expected[0].astype(np.float64)
+
+    @property
+    def person(self) -> str:
+        return self._person
+
+    @property
+    def pending(self) -> list[Question]:
+        """Those that were asked, and await their answers."""
+        return list(self._pending.values())
 
     @property
     def belief(self) -> Belief:
         return self._sitting.belief
+
+    def beliefs(self) -> Iterator[Belief]:
+        """Before the first answer, and after each."""
+        return accumulate(
+            self._sitting.history,
+            lambda belief, answers: belief.update(answers),
+            initial=self._design.newcomer,
+        )
+
+    @property
+    def result(self) -> Result:
+        """Where the person stands, and why the interview has ended if it has."""
+        estimate, stopping = self.belief.estimate(), self._design.stopping
+        reason = stopping.reasons(self._sitting)[0]
+        if not reason and (self._exhausted or not self._sitting.allowed.any()):
+            reason = EXHAUSTED
+        value, error, lower, upper = (values.item() for values in (*estimate, *stopping.interval(estimate)))
+        passed = None if stopping.pass_mark is None else value >= stopping.pass_mark
+        return Result(
+            self.belief.measure,
+            value,
+            error,
+            lower,
+            upper,
+            passed,
+            None if self._pending else _NAMES[reason] or None,
+        )
 
     @property
     def log(self) -> pl.DataFrame:
@@ -119,12 +206,78 @@ class Interview:
             (self._person, item, response, step, probability)
             for step, (item, (response, probability)) in enumerate(self._answered.items())
         ]
-        return pl.DataFrame(rows, schema=_LOG, orient="row")
+        return pl.DataFrame(rows, schema=LOG, orient="row")
 
-    def _find(self, items: Iterable[object]) -> Ints:
-        items = [items] if isinstance(items, str) else list(items)
-        codes = self._model.items.find(items)
-        if unknown := [items[k] for k in np.flatnonzero(codes < 0)]:
-            known = self._model.items.examples()
-            raise InputError(f"The model has no item called {quoted(unknown)}. Its items are like {known}.")
-        return codes
+    def to_json(self) -> str:
+        """All that `from_json` needs beside the model."""
+        named = (
+            [self._bank.names[code] for code in np.flatnonzero(self._design.allowed)] if self._named else None
+        )
+        saved = {
+            "format": _FORMAT,
+            "person": self._person,
+            "policy": None if self._custom else self._design.policy.name,
+            "items": named,
+            "stopping": self._design.stopping._asdict(),
+            "rules": self._rules and self._rules.state(),
+            "seed": str(self._seed),  # JavaScript would round a number this long
+            "draws": self._draws,
+            "answers": [[item, *rest] for item, rest in self._answered.items()],
+            "pending": list(self._pending.values()),
+            "exhausted": self._exhausted,
+            "belief": self.belief.state(),
+        }
+        return json.dumps(saved, allow_nan=False)
+
+    @classmethod
+    def from_json(
+        cls, text: str | bytes, model: Model, policy: Score | None = None, rules: Rules | None = None
+    ) -> "Interview":
+        """Go on from `to_json`, at the same pending question.
+
+        Give `policy` again if it was a function, and `rules` to go on sharing their exposure cap.
+        """
+        try:
+            saved = json.loads(text)
+            if saved["format"] > _FORMAT:
+                raise InputError(
+                    "This interview was saved by a later release of askwise. Upgrade to resume it."
+                )
+            return cls._resumed(saved, model, policy, rules)
+        except InputError:
+            raise
+        except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+            raise InputError(
+                "This is not a saved interview of this model, or it is cut short or damaged."
+            ) from None
+
+    @classmethod
+    def _resumed(
+        cls, saved: dict[str, Any], model: Model, policy: Score | None, rules: Rules | None
+    ) -> "Interview":
+        if not (chosen := saved["policy"] or policy):
+            raise InputError("This interview ran on a function of your own. Pass it again as `policy`.")
+        own = Rules.from_state(saved["rules"]) if rules is None and saved["rules"] else rules
+        interview = cls(
+            model,
+            chosen,
+            saved["items"],
+            int(saved["seed"]),
+            person=saved["person"],
+            rules=own,
+            **saved["stopping"],
+        )
+        if rules and (exposure := interview._design.restraints.exposure) and exposure.people > 1:
+            exposure.people -= 1  # it was counted when it began
+        for item, response, probability in saved["answers"]:
+            interview.skip(item) if response is None else interview.answer(item, response)
+            interview._answered[item] = response, probability
+        if not np.allclose(
+            interview.belief.restore(saved["belief"]).estimate(), interview.belief.estimate(), 1e-4, 1e-4
+        ):
+            raise InputError("This interview began on another model. Load that one to resume it.")
+        find_items(model.items, [item for item, _ in saved["pending"]])
+        interview._pending = {item: Question(item, float(chance)) for item, chance in saved["pending"]}
+        interview._draws, interview._exhausted = int(saved["draws"]), bool(saved["exhausted"])
+        interview._rng = np.random.Generator(np.random.PCG64(interview._seed).advance(interview._draws))
+        return interview

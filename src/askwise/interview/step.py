@@ -5,8 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.beliefs.contract import Answers, Belief
+from askwise.interview.drawing import draw, probabilities
+from askwise.interview.restraints import FREE, Restraints
 from askwise.numerics.arrays import Bools, Floats, Ints
 from askwise.policies.contract import Policy
+
+_ALIKE = 0.05  # the mean squared gap between the scores of near-duplicates, as a share of their variance
 
 
 class Questions(NamedTuple):
@@ -21,26 +25,91 @@ class Sitting(NamedTuple):
     """A batch of people, part of the way through their interviews."""
 
     belief: Belief
-    candidates: Ints  # (people, slots): the items that each person could be asked
+    candidates: Ints | None  # (people, slots): the items that each could be asked. None is the whole bank
     allowed: Bools  # (people, slots): those still open
     history: tuple[Answers, ...] = ()
-
-    def contenders(self, policy: Policy) -> Bools:
-        """The allowed items with the best score. Each is as likely to be asked as the others."""
-        scores = np.where(
-            self.allowed, policy.score(self.belief.forecast(self.candidates), self.history), -np.inf
-        )
-        return (scores == scores.max(axis=1, keepdims=True)) & self.allowed
+    restraints: Restraints = FREE  # only for the whole bank
+    alike: Bools | None = None  # the slots that are near-duplicates of a question that awaits its answer
 
     def ask(self, policy: Policy, rng: np.random.Generator) -> Questions:
-        people, slots = np.nonzero(self.contenders(policy))
-        counts = np.bincount(people, minlength=len(self.belief))
-        drawn = np.cumsum(counts) - counts + (rng.random(len(counts)) * counts).astype(int)
-        slot = np.append(slots, 0)[drawn]
+        scores, luck, rules = self._scores(policy), rng.random(len(self.allowed)), self.restraints
+        if rules.simple:
+            slot, chance = draw(scores, self._preferred(), rules.among, luck)
+        else:  # one by one, since each question counts against the next person's cap
+            slot, chance = np.zeros(len(luck), np.intp), np.zeros(len(luck))
+            for person, own in enumerate(np.split(scores, len(luck))):
+                one = slice(person, person + 1)
+                with rules.turn:
+                    slot[one], chance[one] = draw(own, self._open(person, own)[None], rules.among, luck[one])
+                    rules.record(slot[one][chance[one] > 0])
         return Questions(
-            slot, self.candidates[np.arange(len(slot)), slot], (counts > 0) / np.maximum(counts, 1)
+            slot, slot if self.candidates is None else self.candidates[np.arange(len(slot)), slot], chance
         )
 
+    def probabilities(self, policy: Policy) -> Floats:
+        """That each slot has of being asked next."""
+        scores = self._scores(policy)
+        own = np.split(scores, len(self.allowed))
+        allowed = (
+            self._preferred()
+            if self.restraints.simple
+            else np.array([*map(self._open, range(len(own)), own)])
+        )
+        return probabilities(scores, allowed, self.restraints.among)
+
     def answer(self, answers: Answers) -> "Sitting":
-        allowed = self.allowed & (self.candidates != answers.item[:, None])
-        return Sitting(self.belief.update(answers), self.candidates, allowed, (*self.history, answers))
+        history = *self.history, answers
+        return Sitting(
+            self.belief.update(answers),
+            self.candidates,
+            self._without(answers.item),
+            history,
+            self.restraints,
+        )
+
+    def awaiting(self, items: Ints) -> "Sitting":
+        """For choosing the next question of a batch, before these are answered."""
+        places = self.belief.places
+        own, others = (
+            places[items][:, None],
+            places[None] if self.candidates is None else places[self.candidates],
+        )
+        spread = sum(np.square(each[..., 1:]).sum(axis=2) for each in (own, others)) / 2
+        alike = np.square(own - others).sum(axis=2) < _ALIKE * spread
+        history = *self.history, Answers(items, np.full(len(items), np.nan))
+        return self._replace(
+            belief=self.belief.anticipate(items),
+            allowed=self._without(items),
+            history=history,
+            alike=alike if self.alike is None else alike | self.alike,
+        )
+
+    def asked(self, person: int) -> Ints:
+        return np.array([answers.item[person] for answers in self.history], np.intp)
+
+    def _scores(self, policy: Policy) -> Floats:
+        belief, candidates = self.belief, self.candidates
+        if policy.draws:
+            belief = belief.draws(policy.draws)
+            candidates = None if candidates is None else candidates.repeat(policy.draws, axis=0)
+        return policy.score(belief.forecast(candidates), self.history)
+
+    def _preferred(self) -> Bools:
+        if self.alike is None:
+            return self.allowed
+        unlike = self.allowed & ~self.alike
+        return np.where(unlike.any(axis=1, keepdims=True), unlike, self.allowed)
+
+    def _open(self, person: int, scores: Floats) -> Bools:
+        def contenders(allowed: Bools) -> Bools:
+            return probabilities(scores, allowed[None], self.restraints.among)[0] > 0
+
+        alike = None if self.alike is None else self.alike[person]
+        return self.restraints.restrict(self.asked(person), self.allowed[person], alike, contenders)
+
+    def _without(self, items: Ints) -> Bools:
+        if self.candidates is not None:
+            return self.allowed & (self.candidates != items[:, None])
+        allowed = self.allowed.copy()
+        allowed[np.arange(len(items)), items] = False
+        return allowed

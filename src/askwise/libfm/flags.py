@@ -93,9 +93,9 @@ def parse(words: Sequence[str]) -> Flags:
         try:
             given[name] = _READERS.get(name, Path)(text)
         except ValueError:
+            kind = "" if name in ("regular", "learn_rate", "init_stdev") else "whole "
             raise InputError(
-                f"-{name} takes {'' if name in ('regular', 'learn_rate', 'init_stdev') else 'whole '}numbers of 0 or more, "
-                f"not {text!r}. See askwise libfm -help."
+                f"-{name} takes {kind}numbers of 0 or more, not {text!r}. See askwise libfm -help."
             ) from None
     if lacking := [f"-{name}" for name in ("task", "train", "test") if name not in given]:
         raise InputError(f"askwise libfm needs {' and '.join(lacking)}. See askwise libfm -help.")

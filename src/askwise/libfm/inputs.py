@@ -30,7 +30,8 @@ class Inputs(NamedTuple):
         train, test = _examples(flags.train, flags.task), _examples(flags.test, flags.task)
         if flags.method != "mcmc" and (largest := abs(train.matrix.values).max(initial=0)) > _LARGEST:
             raise InputError(
-                f"{flags.train}: has the value {largest:g}, and -method {flags.method} works in the data's own "
+                f"{flags.train}: has the value {largest:g}, and -method {flags.method} works in the "
+                "data's own "
                 f"units. Scale the features to under {_LARGEST:,}, or use -method mcmc."
             )
         if flags.task == "c" and not np.ptp(train.response):

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from askwise.data.ids import Vocabulary
+from askwise.data.table import WORKBOOKS
 from askwise.data.writing import check_not_table, replacing
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats, Ints
@@ -36,6 +38,20 @@ class Contents(NamedTuple):
             raise ValueError(name)
         return array.astype(np.int32)
 
+    def ids(self, role: str) -> Vocabulary:
+        if not (
+            isinstance(names := self.facts["ids"][role], list)
+            and all(isinstance(name, str) for name in names)
+        ):
+            raise ValueError(role)
+        return Vocabulary(names)
+
+
+def is_table(path: str | os.PathLike[str]) -> bool:
+    """By its name, unless it holds a model."""
+    named = Path(path).suffix.lower() in (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", *WORKBOOKS)
+    return named and (Path(path).suffix.lower() in WORKBOOKS or not zipfile.is_zipfile(path))
+
 
 def write_model(path: str | os.PathLike[str], kind: str, contents: Contents) -> None:
     header = json.dumps({"format": FORMAT, "kind": kind, "facts": contents.facts}, allow_nan=False)
@@ -49,13 +65,17 @@ def write_model(path: str | os.PathLike[str], kind: str, contents: Contents) -> 
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
 
 
-def read_model(path: str | os.PathLike[str], builders: Mapping[str, Callable[[Contents], Loaded]]) -> Loaded:
-    """Build what the file holds, with the builder for its kind."""
+def read_model(
+    path: str | os.PathLike[str], builders: Mapping[str, Callable[[Contents], Loaded]], wanted: str = ""
+) -> Loaded:
+    """Build what the file holds, with the builder for its kind. `wanted` names them if they are not all."""
     try:
         with zipfile.ZipFile(path) as archive:
             if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
                 raise ValueError("a small file must not unpack into a huge one")
             header = json.loads(archive.read(_HEADER))
+            if wanted and header["kind"] not in builders:
+                raise InputError(f"{path}: is not {wanted}.")
             if header["format"] > FORMAT or header["kind"] not in builders:
                 raise InputError(
                     f"{path}: was saved by a later release of askwise. Upgrade askwise to open it."
@@ -86,5 +106,6 @@ def _from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
         "link": None,
         "encodings": {},
         "missing": [],
+        "flags": {},
         "weight_unit": 1,
     }

@@ -3,21 +3,39 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from askwise.beliefs.contract import Belief, Forecast, History
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats
 
 _MEANINGS = {"chance": "a chance of success, which only right/wrong answers have (see --positive-from)"}
 
+Score = Callable[[Forecast, History], Floats]
+"""With the shape (people, items). The highest is asked."""
+
 
 class Policy(NamedTuple):
     """Scores each item for each person. What is allowed, and the draw among the best, lie elsewhere."""
 
-    score: Callable[[Forecast, History], Floats | float]
-    needs: frozenset[str] = frozenset()  # the fields of `Forecast` that `score` reads
+    score: Score
+    needs: frozenset[str] = frozenset()  # the members of `Forecast` that `score` reads
     name: str = ""
+    draws: int = 0  # if any, it scores that many draws from the belief, and each has an equal say
 
     def check(self, belief: Belief) -> None:
         for need in sorted(self.needs - belief.offers):
             meaning = _MEANINGS.get(need, f"{need.replace('_', ' ')}, which this model cannot give")
             raise InputError(f"The policy {self.name!r} needs {meaning}. Choose another policy.")
+
+
+def highest(member: str, draws: int = 0) -> Policy:
+    """The policy that goes by one array of the forecast."""
+    return Policy(lambda forecast, _: getattr(forecast, member), frozenset({member}), draws=draws)
+
+
+def tally(history: History) -> tuple[Floats, Floats]:
+    """Each person's number of responses, and their sum."""
+    responses = np.array([answers.response for answers in history] or [np.full(1, np.nan)])
+    given = ~np.isnan(responses)
+    return given.sum(axis=0), responses.sum(axis=0, where=given)

@@ -1,18 +1,47 @@
 """Policies that go by the chance of success."""
 
+import numpy as np
+
+from askwise.beliefs.contract import Forecast, History
 from askwise.errors import InputError
-from askwise.policies.contract import Policy
+from askwise.numerics.arrays import Floats
+from askwise.policies.contract import Policy, highest, tally
+
+_KINDNESS = 2  # the power of the chance of success in `gentle`
+_BAND = 0.025  # how far the chance may stray from its aim for a more telling item
+_HORIZON = 10  # questions over which a shortfall of successes is made up
 
 
 def easiest() -> Policy:
-    return Policy(lambda forecast, _: forecast.chance, frozenset({"chance"}))
+    return highest("chance")
 
 
-def target(chance: float = 0.7) -> Policy:
-    if not 0 < chance < 1:
-        raise InputError(f"A target is a chance between 0 and 1, as in target:0.7, not {chance:g}.")
-    return Policy(lambda forecast, _: -abs(forecast.chance - chance), frozenset({"chance"}))
+def target(chance: str = "0.7") -> Policy:
+    aim = _chance(chance, "target")
+    return Policy(lambda forecast, _: -abs(forecast.chance - aim), frozenset({"chance"}))
 
 
 def half() -> Policy:
-    return target(0.5)
+    return target("0.5")
+
+
+def gentle(rate: str | None = None) -> Policy:
+    needs = frozenset({"error_reduction", "chance"})
+    if rate is None:
+        return Policy(lambda forecast, _: forecast.error_reduction * forecast.chance**_KINDNESS, needs)
+    wanted = _chance(rate, "gentle")
+
+    def score(forecast: Forecast, history: History) -> Floats:
+        answered, right = tally(history)
+        room = min(wanted, 1 - wanted)  # the same each way, or the rate would be biased
+        aim = wanted + np.clip((wanted * answered - right) / _HORIZON, -room, room)
+        gap = (forecast.chance - aim[:, None].astype(np.float32)) / _BAND
+        return np.log(np.maximum(forecast.error_reduction, 1e-20)) - gap * gap / 2
+
+    return Policy(score, needs)
+
+
+def _chance(text: str, name: str) -> float:
+    if not 0 < (chance := float(text)) < 1:
+        raise InputError(f"{name} takes a chance between 0 and 1, as in {name}:0.7, not {chance:g}.")
+    return chance

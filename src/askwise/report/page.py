@@ -23,6 +23,8 @@ def write_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:
         ),
     }
     if comparison.task == "binary":
+        frontier = "Precision against failure. The line joins the policies that no other beats on both."
+        figures = {frontier: plots.plot_frontier(comparison)} | figures
         figures["The share of questions that people failed."] = plots.plot_failures(comparison)
     template = Environment(loader=PackageLoader("askwise", "report"), autoescape=True).get_template(
         "page.html"

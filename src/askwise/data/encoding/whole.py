@@ -52,7 +52,8 @@ class Encoding:
             _log.warning(f"{columns.origin}: left out {quoted(constant, 20)}, where every row is the same.")
         if unique := [name for name in kinds if encoders[name].widths() == {"category": 1}]:
             _log.warning(
-                f"{columns.origin}: no value of {quoted(unique, 20)} occurs twice, so nothing is learned from "
+                f"{columns.origin}: no value of {quoted(unique, 20)} occurs twice, so nothing is learned "
+                "from "
                 "it. If it holds numbers, write them plainly, as in 2092.25."
             )
         return cls(kinds, encoders, columns.identity)

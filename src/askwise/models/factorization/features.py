@@ -50,14 +50,17 @@ class Features:
         """With those who are new among the attributes."""
         if attributes is None or not len(rows := np.flatnonzero(self.ids.find(attributes.ids.names) < 0)):
             return self
+        return self.adding([attributes.ids.names[row] for row in rows], self.described(attributes, rows))
+
+    def described(self, attributes: Attributes, rows: Ints) -> Blocks:
+        """What some rows of the attributes say alone."""
         if self.description is None:
             raise InputError(
                 f"{attributes.columns.origin}: the model was fitted without such features, "
                 "and cannot use them. Leave them out, or fit again with them."
             )
         check_size(self.blocks.rank, len(self.ids) + len(rows), 3)
-        names = [attributes.ids.names[row] for row in rows]
-        return self.adding(names, self.description.blocks(attributes.columns.take(rows)))
+        return self.description.blocks(attributes.columns.take(rows))
 
     def arrays(self, role: str) -> dict[str, Floats]:
         described = self.description.arrays(role) if self.description else {}
@@ -65,11 +68,11 @@ class Features:
 
     @classmethod
     def from_contents(cls, contents: Contents, role: str) -> "Features":
-        names, state = contents.facts["ids"][role], contents.facts["encodings"].get(role)
-        if not (isinstance(names, list) and names and all(isinstance(name, str) for name in names)):
+        names, state = contents.ids(role), contents.facts["encodings"].get(role)
+        if not names:
             raise ValueError(role)
         return cls(
-            Vocabulary(names),
+            names,
             read_posterior(contents, role, len(names)),
             contents.array(f"{role}_counts", (len(names),)),
             state and Description.from_contents(contents, role, state),

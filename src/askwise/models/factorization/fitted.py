@@ -31,6 +31,7 @@ class Fitted:
     report: dict[str, float]
     missing: list[str]
     weight_unit: float
+    flags: dict[str, str]
 
     @lazy
     def plain_items(self) -> Blocks:
@@ -39,8 +40,14 @@ class Fitted:
 
     @lazy
     def bank(self) -> Bank:
-        blocks, counts = self.plain_items, self.items.counts
-        return Bank(blocks.rank + 1, blocks.first, blocks.second, counts / counts.sum(), self.outcome)
+        blocks, counts, newcomer = self.plain_items, self.items.counts, self.people.newcomer
+        answers = np.bincount(self.seen[1], minlength=len(counts)) if self.seen else counts
+        familiarity = (answers / np.count_nonzero(self.people.counts)).clip(max=1).astype(np.float32)
+        population = newcomer.mean()[0], newcomer.covariance()[0]
+        weights = (counts / counts.sum()).astype(np.float32)
+        return Bank(
+            blocks.rank + 1, blocks.first, blocks.second, weights, self.outcome, *population, familiarity
+        )
 
     def describing(self, attributes: Mapping[str, Attributes]) -> "Fitted":
         """With the people and items that are known only by these attributes."""
@@ -60,6 +67,7 @@ class Fitted:
             "observation": asdict(self.outcome),
             "roles": self.roles,
             "missing": self.missing,
+            "flags": self.flags,
             "weight_unit": self.weight_unit,
             "encodings": {name: own.encoding.state() for name, own in described.items() if own},
             "ids": {role: side.ids.names for role, side in sides.items()},
@@ -96,4 +104,5 @@ class Fitted:
             dict(facts["report"]),
             list(facts["missing"]),
             float(facts["weight_unit"]),
+            dict(facts["flags"]),
         )

@@ -11,19 +11,22 @@ import polars as pl
 from askwise.beliefs.gaussian import GaussianBelief
 from askwise.beliefs.observations import Rating, RightWrong
 from askwise.data.ids import Vocabulary
-from askwise.data.reading import as_more, as_pairs, as_responses
+from askwise.data.reading import as_pairs, as_responses
+from askwise.data.responses import Responses
 from askwise.data.values import Coding, Task
-from askwise.errors import InputError
+from askwise.errors import check_share
 from askwise.fm.methods import check_updatable
 from askwise.fm.settings import Settings
-from askwise.models.contract import Model, Progress, quiet
+from askwise.models.contract import Model, Progress, fitted, quiet
 from askwise.models.factorization.fitted import Fitted
 from askwise.models.factorization.outcomes import task_and_link
 from askwise.models.factorization.predicting import predict
 from askwise.models.factorization.recommending import recommend
+from askwise.models.factorization.scoring import item_columns, score
 from askwise.models.factorization.training import Recipe, train
 from askwise.models.factorization.updating import absorb
 from askwise.models.file import Contents
+from askwise.models.scores import Scores
 from askwise.numerics.arrays import Ints
 from askwise.numerics.threads import workers
 
@@ -83,9 +86,7 @@ class Factorization(Model):
 
     @property
     def _fitted(self) -> Fitted:
-        if self._learned is None:
-            raise InputError("This model is not fitted yet. Call fit first.")
-        return self._learned
+        return fitted(self._learned)
 
     def fit(self, data: Any, progress: Progress = quiet) -> Self:
         recipe = Recipe(self.rank, self.inference, self.link, self.implicit, Settings.of(self, self.seed))
@@ -108,7 +109,7 @@ class Factorization(Model):
         return copy.copy(self)._absorb(data, people_only=True)
 
     def _absorb(self, data: Any, people_only: bool) -> Self:
-        answers = as_more(data, self.roles, self.context, self.coding).answered()
+        answers = self._more(data).answered()
         with workers(self.threads) as apply:
             self._learned = absorb(self._fitted, answers, people_only, apply)
         return self
@@ -120,7 +121,7 @@ class Factorization(Model):
         chance of a right one. An ordinal model adds each level's probability. A person or item not seen in
         training is predicted from its attributes, or else drawn from the population.
         """
-        _check_level(level)
+        check_share("The level", level, 0.9)
         with workers(self.threads) as apply:
             return predict(self._fitted, as_pairs(data, self.roles, self.context), level, apply)
 
@@ -143,14 +144,19 @@ class Factorization(Model):
         seen
             Whether to include the items that the person has answered.
         """
-        _check_level(level)
+        check_share("The level", level, 0.9)
         with workers(self.threads) as apply:
             return recommend(self._fitted, people, top, by, level, seen, apply)
 
     def start(self, people: int = 1) -> GaussianBelief:
-        newcomer = self._fitted.people.newcomer
-        belief = GaussianBelief(self._fitted.bank, newcomer.mean(), newcomer.covariance())
-        return belief.select(np.zeros(people, int))
+        return self._fitted.bank.start(people)
+
+    def _scores(self, answers: Responses, method: str) -> Scores:
+        with workers(self.threads) as apply:
+            return score(self._fitted, answers, method, apply)
+
+    def _item_columns(self) -> pl.DataFrame:
+        return item_columns(self._fitted)
 
     def check_response(self, response: float) -> None:
         self._fitted.outcome.check(response)
@@ -161,7 +167,11 @@ class Factorization(Model):
 
     @property
     def askable(self) -> Ints:
-        return np.flatnonzero(self._fitted.items.counts).astype(np.int32)
+        return (codes := super().askable)[self._fitted.items.counts[codes] > 0]
+
+    @property
+    def flags(self) -> dict[str, str]:
+        return self._fitted.flags
 
     @property
     def context(self) -> list[str]:
@@ -178,15 +188,15 @@ class Factorization(Model):
         return self._fitted.roles
 
     def summary(self) -> dict[str, Any]:
-        fitted, scale = self._fitted, self._fitted.outcome
+        learned, scale = self._fitted, self._fitted.outcome
         return {
             "task": self.task,
-            "answers": len(fitted.seen[0]) if fitted.seen else int(fitted.items.counts.sum()),
-            "people": int(np.count_nonzero(fitted.people.counts)),
-            "items": len(self.askable),
-            "rank": fitted.items.blocks.rank,
-            "inference": fitted.inference,
-            **fitted.report,
+            "answers": len(learned.seen[0]) if learned.seen else int(learned.items.counts.sum()),
+            "people": int(np.count_nonzero(learned.people.counts)),
+            "items": int(np.count_nonzero(learned.items.counts)),
+            "rank": learned.items.blocks.rank,
+            "inference": learned.inference,
+            **learned.report,
         } | ({"noise": scale.unit * scale.noise**0.5} if isinstance(scale, Rating) else {})
 
     def contents(self) -> Contents:
@@ -200,8 +210,3 @@ class Factorization(Model):
         model = cls(**contents.facts["settings"])
         model._learned = Fitted.from_contents(contents)
         return model
-
-
-def _check_level(level: float) -> None:
-    if not 0 < level < 1:
-        raise InputError(f"The level must lie between 0 and 1, as 0.9 does, not {level!r}.")

@@ -36,12 +36,7 @@ def outcome_kind(task: str, link: str | None) -> type[Outcome]:
 def first_outcome(answers: Responses, link: str | None) -> Outcome:
     """Before the fit."""
     kind, values = outcome_kind(answers.task, link), answers.response
-    low, high = float(values.min()), float(values.max())
-    if low == high:
-        raise InputError(
-            f"{answers.origin}: every response is {low:g}, so there is nothing to learn. "
-            "Check the response column (--response) and any --positive-from."
-        )
+    answers.check_varied()
     if issubclass(kind, RightWrong):
         return kind(answers.positive_from)
     if kind is Graded:
@@ -49,6 +44,7 @@ def first_outcome(answers: Responses, link: str | None) -> Outcome:
         return Graded(
             levels.tolist(), Ordinal.of(totals_by(codes, answers.weight, len(levels))).cuts.tolist()
         )
+    low, high = float(values.min()), float(values.max())
     # An extreme that recurs is the end of a scale. One that does not is just the largest so far.
     recur = all(np.count_nonzero(values == end) > 1 for end in (low, high))
     bounded = recur or (low.is_integer() and high.is_integer())

@@ -25,6 +25,7 @@ from askwise.models.factorization.features import Features
 from askwise.models.factorization.fitted import ROLES, Fitted
 from askwise.models.factorization.outcomes import first_outcome, for_engine, learned
 from askwise.models.factorization.weights import scaled, weight_unit
+from askwise.models.screening import NEVER_ANSWERED, check_linked, report_flags, screen
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.threads import Map
 
@@ -72,6 +73,11 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
         )
         for g, (group, side) in enumerate(zip(pairs.groups, pairs.sides, strict=True))
     )
+    check_linked(answers)
+    # Ratings that were cut in two are still tastes, which no key can get wrong.
+    graded = answers.task == "binary" and answers.positive_from is None
+    flags = screen(answers)[0] if graded else dict.fromkeys(answers.unanswered, NEVER_ANSWERED)
+    report_flags(answers.origin, flags)
     circumstances = None
     if encoding:
         posterior = Posterior.of(fit, slice(sum(sizes), None))
@@ -88,6 +94,7 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
         fit.report,
         answers.missing,
         unit,
+        flags,
     )
     usable = {role: answers.attributes[role] for role, own in zip(ROLES, encoded, strict=True) if own}
     return fitted.describing(usable)

@@ -20,34 +20,19 @@ from askwise.models.factorization.features import Features
 from askwise.models.factorization.fitted import Fitted
 from askwise.models.factorization.outcomes import for_engine
 from askwise.models.factorization.weights import scaled
+from askwise.models.screening import NEVER_ANSWERED
 from askwise.numerics.arrays import Floats, Ints
 from askwise.numerics.threads import Map
 
 
 def absorb(fitted: Fitted, answers: Responses, people_only: bool, apply: Map) -> Fitted:
     """The earlier model stays as it was."""
-    fitted, answers = fitted.describing(answers.attributes), scaled(answers, fitted.weight_unit)
+    fitted = fitted.describing(answers.attributes)
     if people_only:
         answers = _foldable(fitted, answers)
-    outcome, values = fitted.outcome, answers.response
-    for value in (values.min(), values.max()) if isinstance(outcome, Rating) else np.unique(values):
-        outcome.check(float(value))
-    codes, ids = answers.pairs()
-    check_size(fitted.items.blocks.rank, sum(map(len, ids)), 2 * WORKING_COPIES)
+    outcome, values, context, (codes, ids) = fitted.outcome, answers.response, fitted.context, answers.pairs()
     (people, person), (items, item) = _including(fitted.people, ids[0]), _including(fitted.items, ids[1])
-
-    likelihood, response = for_engine(outcome, values)
-    weight = None if answers.weight is None else answers.weight.astype(np.float32)
-    pairs = Pairs(
-        codes, [len(person), len(item)], response, weight, lambda g, _: Fixed.of(len(ids[g])), apply
-    )
-    design: Design = pairs
-    parts = [people.gather(person), items.gather(item)]
-    if context := fitted.context:
-        design = widened(pairs, context.parts(answers), apply)
-        parts.append(context.posterior.blocks)
-    blocks = Blocks.joined(parts)
-    finish(update(design, blocks, likelihood, apply, 0 if people_only else None))
+    blocks, pairs = fit_more(fitted, answers, people.gather(person), items.gather(item), people_only, apply)
 
     people = _with(people, person, blocks[pairs.groups[0].features], pairs.sides[0].totals())
     if not people_only:
@@ -62,7 +47,33 @@ def absorb(fitted: Fitted, answers: Responses, people_only: bool, apply: Map) ->
     seen = [
         np.r_[old, new] for old, new in zip(fitted.seen, (person[codes[0]], item[codes[1]]), strict=False)
     ]
-    return replace(fitted, people=people, items=items, context=context, outcome=outcome, seen=seen)
+    answered = set[str]() if people_only else set(ids[1].names)
+    flags = {
+        name: flag for name, flag in fitted.flags.items() if flag != NEVER_ANSWERED or name not in answered
+    }
+    return replace(
+        fitted, people=people, items=items, context=context, outcome=outcome, seen=seen, flags=flags
+    )
+
+
+def fit_more(
+    fitted: Fitted, answers: Responses, people: Blocks, items: Blocks, people_only: bool, apply: Map
+) -> tuple[Blocks, Pairs]:
+    """The posteriors of these answers' people, items and context, from those priors."""
+    answers, (codes, ids) = scaled(answers, fitted.weight_unit), answers.pairs()
+    check_size(items.rank, sum(map(len, ids)), 2 * WORKING_COPIES)
+    likelihood, response = for_engine(fitted.outcome, answers.response)
+    weight = None if answers.weight is None else answers.weight.astype(np.float32)
+    pairs = Pairs(
+        codes, [len(people), len(items)], response, weight, lambda g, _: Fixed.of(len(ids[g])), apply
+    )
+    design: Design = pairs
+    parts = [people, items]
+    if context := fitted.context:
+        design = widened(pairs, context.parts(answers), apply)
+        parts.append(context.posterior.blocks)
+    finish(update(design, blocks := Blocks.joined(parts), likelihood, apply, 0 if people_only else None))
+    return blocks, pairs
 
 
 def _foldable(fitted: Fitted, answers: Responses) -> Responses:

@@ -1,0 +1,124 @@
+"""Calibrating a bank in one dimension, by marginal likelihood."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from askwise.irt.covariance import covariances
+from askwise.irt.curves import Curve, Items, without
+from askwise.irt.grid import Grid, Sheets, by_cell, fitting_grid, moments
+from askwise.irt.marginal import Expectation, Marginal, Priors
+from askwise.numerics.arrays import Floats, totals_by
+from askwise.numerics.ascent import climb
+from askwise.numerics.threads import Map
+
+_TOLERANCE = 3e-10  # twice the log-likelihood that is left to gain, for each answer
+_MOST_STEPS = 500
+_PLENTY = 20  # answers in an item's highest category, after which those above it count as absent
+
+
+class Specification(NamedTuple):
+    curve: Curve
+    slopes: bool  # or else all are 1, and the population's spread is learned
+    priors: bool
+    guessing: tuple[float, float] | None
+    anchors: Floats  # (items, values): NaN for an item that is to be learned
+
+
+class Gaussians(NamedTuple):
+    mean: Floats  # (..., dimensions)
+    covariance: Floats
+
+
+class Estimates(NamedTuple):
+    items: Items
+    covariances: Floats  # (items, values, values)
+    population: Gaussians
+    people: Gaussians
+    fit: dict[str, Floats]  # statistics of each item
+    report: dict[str, float]
+
+
+def calibrate(
+    sheets: list[Sheets], wanted: Specification, apply: Map, progress: Callable[[float], None]
+) -> Estimates:
+    problem, point = _start(sheets, wanted, apply)
+    steps, enough = 0, _TOLERANCE * sum(own.cells.values.sum(dtype=float) for own in sheets)
+    while True:
+        items, grid = problem.split(point)
+        nodes = fitting_grid(grid, items, sheets).size
+        if steps and nodes == problem.nodes:
+            break
+        problem = replace(problem, nodes=nodes)
+        for higher, left in climb(problem.slope, point):
+            point, steps = higher, steps + 1
+            progress(min(np.log(enough / _TOLERANCE / max(left, enough)) / -np.log(_TOLERANCE), 1))
+            if left < enough or steps >= _MOST_STEPS:
+                break
+        point = _upright(problem, point)
+    if left > 1000 * enough:
+        logging.getLogger(__name__).warning(
+            f"The calibration had not settled after {steps} steps. Keep the priors on, or try a simpler "
+            "model."
+        )
+    found = problem.expect(point)
+    assert found
+    table, (covariance, variances) = by_cell(found.logs), covariances(problem, point, found)
+    people = apply(lambda own: moments(own.posterior(table, grid)[0], grid.nodes), sheets)
+    mean, variance = map(np.concatenate, zip(*people, strict=True))
+    report = {"steps": steps, "log_likelihood": found.log_likelihood, "parameters": int(problem.free.sum())}
+    return Estimates(
+        items,
+        covariance,
+        Gaussians(np.array([grid.mean]), np.array([[grid.spread**2]])),
+        Gaussians(mean[:, None], variance[:, None, None]),
+        _item_fit(found),
+        report | {"ability_mean_se": variances[0] ** 0.5, "ability_sd_se": variances[1] ** 0.5},
+    )
+
+
+def _start(sheets: list[Sheets], wanted: Specification, apply: Map) -> tuple[Marginal, Floats]:
+    count, anchored = len(wanted.anchors), ~np.isnan(wanted.anchors[:, 0])
+    counts = sum(totals_by(own.cells.index, own.cells.values, own.cells.width) for own in sheets)
+    counts = np.reshape(counts, (-1, count))
+    top = (len(counts) - 1 - (counts[::-1] > 0).argmax(axis=0)).clip(min=1)
+    if wanted.priors:
+        top[counts[top, np.arange(count)] < _PLENTY] = len(counts) - 1
+    absent = np.arange(1, len(counts)) > top[:, None]
+    # An item with an empty category has no best values without a prior.
+    held = wanted.priors | (counts[0] == 0) | ((counts[1:].T == 0) & ~absent).any(axis=1)
+
+    values = np.column_stack([np.ones(count), wanted.curve.guess(counts + 0.5).T])
+    values[:, 1 : len(counts)] = without(values[:, 1 : len(counts)], absent)
+    values[anchored] = wanted.anchors[anchored]
+    free = np.ones(values.shape, bool)
+    free[:, 0], free[:, 1 : len(counts)], free[anchored] = wanted.slopes, ~absent, False
+    free = np.r_[free.ravel(), anchored.any(), anchored.any() or not wanted.slopes]
+    priors = Priors(held & ~anchored, wanted.guessing)
+    return Marginal(sheets, wanted.curve, free, priors, Grid().size, apply), np.r_[values.ravel(), 0, 1]
+
+
+def _upright(problem: Marginal, point: Floats) -> Floats:
+    """The mirror image fits as well. Keep the one in which higher responses mean a higher ability."""
+    point = point.copy()
+    point[-1], slopes = abs(point[-1]), problem.by_item(point)[:, 0]
+    if not problem.free[-1] and slopes.sum() < 0:
+        slopes *= -1
+    return point
+
+
+def _item_fit(found: Expectation) -> dict[str, Floats]:
+    """Mean squares and the root mean squared deviation of the curve, averaged over each posterior."""
+    shares, counts, reached = np.exp(found.logs), found.counts, found.counts.sum(axis=0)
+    categories = np.arange(len(shares))[:, None, None]
+    squares = (categories - (shares * categories).sum(axis=0)) ** 2
+    observed, expected = (counts * squares).sum(axis=0), (shares * squares).sum(axis=0) + 1e-12
+    gaps = (counts / (reached + 1e-30) - shares).cumsum(axis=0)[:-1]
+    return {
+        "infit": observed.sum(axis=1) / (reached * expected).sum(axis=1),
+        "outfit": (observed / expected).sum(axis=1) / reached.sum(axis=1),
+        "rmsd": np.sqrt((reached * (gaps**2).mean(axis=0)).sum(axis=1) / reached.sum(axis=1)),
+    }

@@ -1,0 +1,104 @@
+"""Posteriors of one ability on evenly spaced nodes, from sparse answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askwise.irt.curves import Items
+from askwise.numerics.arrays import Floats, Ints, as_table
+from askwise.numerics.lazy import lazy
+from askwise.numerics.matrix import Matrix
+from askwise.numerics.sparse import paired_dots, sort_by_group, weighted_sums
+from askwise.numerics.threads import split
+
+_REACH = 6  # standard deviations to each side
+_NODES, _MOST_NODES = 80, 800  # 80 are one band of `weighted_sums`
+_CHUNK = 150_000  # answers in one piece of work
+_FAINT = -60  # lower logarithms would give denormal floats, which are slow
+
+
+class Grid(NamedTuple):
+    """For a population N(mean, spread²)."""
+
+    size: int = _NODES
+    mean: float = 0.0
+    spread: float = 1.0
+
+    @property
+    def standard(self) -> Floats:
+        return np.linspace(-_REACH, _REACH, self.size)
+
+    @property
+    def nodes(self) -> Floats:
+        return self.mean + self.spread * self.standard
+
+    @property
+    def prior(self) -> Floats:
+        density = np.exp(-(self.standard**2) / 2)
+        return density / density.sum()
+
+    def resolving(self, information: float, items: Items) -> "Grid":
+        """Fine enough for posteriors with this much information, and for the steepest curve."""
+        per_unit = max(information**0.5 / 1.4, abs(items.slopes).max() / 1.5)
+        wanted = np.ceil(2 * _REACH * self.spread * per_unit / _NODES) * _NODES
+        return self._replace(size=int(np.clip(wanted, self.size, _MOST_NODES)))
+
+
+class Sheets:
+    """The answers of some people. Each points at a cell: its category · items + its item."""
+
+    def __init__(self, cells: Matrix) -> None:
+        self.cells = cells
+
+    @classmethod
+    def of(cls, person: Ints, item: Ints, category: Ints, weight: Floats, shape: Ints) -> list["Sheets"]:
+        """In pieces of work. `shape` counts the people, the items and the categories."""
+        people, items, categories = map(int, shape)
+        cell = (category * items + item).astype(np.int32)
+        whole = Matrix(*sort_by_group(person, people, cell, weight.astype(np.float32)), categories * items)
+        return [cls(whole[some]) for some in split(whole.counts() + 10, max(_CHUNK, 20 * whole.width))]
+
+    @lazy
+    def _people(self) -> Matrix:
+        return self.cells.transposed()
+
+    def totals(self, table: Floats) -> Floats:
+        """Each person's sum of the rows of a `by_cell` table."""
+        return weighted_sums(*self.cells.entries, table)
+
+    def posterior(self, logs: Floats, grid: Grid) -> tuple[Floats, float]:
+        """A table (people, nodes) and the marginal log-likelihood, from the logarithms of the shares."""
+        table = self.totals(logs)
+        table += np.log(grid.prior, dtype=np.float32)
+        top = np.take_along_axis(table, table.argmax(axis=1)[:, None], axis=1)
+        table -= top
+        np.exp(np.maximum(table, _FAINT, out=table), out=table)
+        mass = np.einsum("pq->p", table)[:, None]
+        table *= 1 / mass
+        return table, float((top + np.log(mass, dtype=float)).sum())
+
+    def counts(self, posterior: Floats) -> Floats:
+        """The expected number of answers in each cell, at each node."""
+        return weighted_sums(*self._people.entries, posterior)
+
+    def averages(self, weights: Floats, table: Floats) -> Floats:
+        """For each answer, the dot product of its person's weights and its cell's row, times its weight."""
+        return paired_dots(self.cells.starts, self.cells.index, weights, table) * self.cells.values
+
+
+def by_cell(values: Floats) -> Floats:
+    """A table from an array (categories, items, nodes)."""
+    return as_table(values.reshape(-1, values.shape[-1]))
+
+
+def fitting_grid(grid: Grid, items: Items, sheets: list[Sheets]) -> Grid:
+    """One that resolves the posterior of whoever was measured best."""
+    information = items.information(grid.mean + grid.spread * np.linspace(-3, 3, 16))
+    table = by_cell(np.broadcast_to(information, (items.categories, *information.shape)))
+    return grid.resolving(max(float(own.totals(table).max()) for own in sheets), items)
+
+
+def moments(posterior: Floats, nodes: Floats) -> tuple[Floats, Floats]:
+    """Each row's mean and variance."""
+    mean, square = (np.einsum("pq,q->p", posterior, values) for values in (nodes, nodes * nodes))
+    return mean, np.maximum(square - mean * mean, 1e-12)

@@ -1,0 +1,5 @@
+"""Item response models on tables of answers."""
+
+from askwise.models.irt.model import IRT
+
+__all__ = ["IRT"]
