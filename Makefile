@@ -13,8 +13,14 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench .venv-smurff/installed
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# SMURFF, a peer in the benchmarks, has no build for Python 3.15.
+.venv-smurff/installed:
+	python3.14 -m venv .venv-smurff
+	.venv-smurff/bin/pip install --quiet --disable-pip-version-check smurff==1.1
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

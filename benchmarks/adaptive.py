@@ -41,7 +41,14 @@ def in_batch(policy, rule, share):
     )
     error = np.sqrt(np.mean((np.array([result.theta for result in found[-1]]) - truth) ** 2))
     rates = len(truth) / slow, 5000 / fast
-    return [policy, error, f"{rates[0]:,.0f}", simulation.overall["rmse"], f"{rates[1]:,.0f}", f"{rates[1] / rates[0]:.1f}"]
+    return [
+        policy,
+        error,
+        f"{rates[0]:,.0f}",
+        simulation.overall["rmse"],
+        f"{rates[1]:,.0f}",
+        f"{rates[1] / rates[0]:.1f}",
+    ]
 
 
 def interview(model, policy):
@@ -60,17 +67,23 @@ def live(dimensions, rule):
             test.select_next_item()
             test.administer_item(step % 2)
 
-    slow, fast = (1000 * time / LENGTH for time in seconds(rival, lambda: interview(own, "fisher"), repeats=7))
+    slow, fast = (
+        1000 * time / LENGTH for time in seconds(rival, lambda: interview(own, "fisher"), repeats=7)
+    )
     return [dimensions, f"{slow:.2f}", f"{fast:.3f}", f"{slow / fast:.0f}"]
 
 
 def large_bank(positive_from):
     """A step needs each item's mean and second moment, and two quadratic forms in its direction."""
     ratings = simulate_ratings(3_000_000, 10_000, 100_000)
-    ratings = pl.concat([ratings, pl.DataFrame({"person": 0, "item": range(100_000), "rating": 3}, ratings.schema)])
+    ratings = pl.concat(
+        [ratings, pl.DataFrame({"person": 0, "item": range(100_000), "rating": 3}, ratings.schema)]
+    )
     model = askwise.Factorization(sweeps=3).fit(askwise.read(ratings, positive_from=positive_from))
     rng = np.random.default_rng(0)
-    z, second, forms = (rng.random(shape, np.float32) for shape in ((100_000, 16), (100_000, 153), (2, 16, 16)))
+    z, second, forms = (
+        rng.random(shape, np.float32) for shape in ((100_000, 16), (100_000, 153), (2, 16, 16))
+    )
 
     def products():
         return z @ z[0], second @ second[0], [np.einsum("jd,jd->j", z @ form, z) for form in forms]
@@ -81,7 +94,14 @@ def large_bank(positive_from):
 
 
 def main():
-    header = ["policy", "mirt's ability RMSE", "its people a second", "askwise's", "people a second", "times faster"]
+    header = [
+        "policy",
+        "mirt's ability RMSE",
+        "its people a second",
+        "askwise's",
+        "people a second",
+        "times faster",
+    ]
     table("30 of 1,000 items, in batch", header, [in_batch("fisher", "MFI", 1), in_batch("kl", "KL", 0.02)])
     header = ["dimensions", "mirt's ms", "askwise's ms", "times faster"]
     table("One live step", header, [live(1, "MFI"), live(5, "D-optimality")])
@@ -89,6 +109,16 @@ def main():
     table("100,000 items at rank 15", header, map(large_bank, (None, 4)))
     rows = []
     for policy in "fisher", "gentle", "gentle:0.8":
-        short, long = (askwise.simulate(banks(1)[0], policy, 20_000, length).overall for length in (5, LENGTH))
-        rows.append([policy, f"{short['coverage']:.1%}", f"{long['coverage']:.1%}", long["rmse"], f"{long['failure_rate']:.1%}"])
+        short, long = (
+            askwise.simulate(banks(1)[0], policy, 20_000, length).overall for length in (5, LENGTH)
+        )
+        rows.append(
+            [
+                policy,
+                f"{short['coverage']:.1%}",
+                f"{long['coverage']:.1%}",
+                long["rmse"],
+                f"{long['failure_rate']:.1%}",
+            ]
+        )
     table("95% intervals", ["policy", "cover after 5", "after 30", "RMSE after 30", "failed"], rows)

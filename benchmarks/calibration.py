@@ -25,11 +25,19 @@ CASES = {
 def simulate(people, items, answers, dimensions):
     """Each item measures one ability. Gives the answers and the true slopes."""
     rng = np.random.default_rng(0)
-    slope, difficulty, skill = rng.lognormal(0, 0.3, items), rng.normal(size=items), np.arange(items) % dimensions
+    slope, difficulty, skill = (
+        rng.lognormal(0, 0.3, items),
+        rng.normal(size=items),
+        np.arange(items) % dimensions,
+    )
     person = np.repeat(np.arange(people), answers)
     item = np.concatenate([np.sort(rng.choice(items, answers, replace=False)) for _ in range(people)])
-    chance = expit(slope[item] * (rng.normal(size=(people, dimensions))[person, skill[item]] - difficulty[item]))
-    frame = pl.DataFrame({"person": person, "item": item, "response": (rng.random(len(item)) < chance).astype(np.int8)})
+    chance = expit(
+        slope[item] * (rng.normal(size=(people, dimensions))[person, skill[item]] - difficulty[item])
+    )
+    frame = pl.DataFrame(
+        {"person": person, "item": item, "response": (rng.random(len(item)) < chance).astype(np.int8)}
+    )
     return frame, np.eye(dimensions)[skill] * slope[:, None]
 
 
@@ -61,4 +69,8 @@ def main():
         simulate(100_000, 1000, 30, 1)[0].write_csv(Path(name) / "sparse.csv")
         simulate(100_000, 1000, 30, 1)[0].cast(pl.Int32).write_parquet(Path(name) / "sparse.parquet")
         lines = [f"fit sparse.{kind} --model 2pl -o m" for kind in ("csv", "parquet")]
-        table("The sparse case, as a command", ["command", "seconds", "peak MB"], [measure(line, line, Path(name), 3) for line in lines])
+        table(
+            "The sparse case, as a command",
+            ["command", "seconds", "peak MB"],
+            [measure(line, line, Path(name), 3) for line in lines],
+        )

@@ -4,17 +4,20 @@ Each yields (seconds so far, held-out predictions so far) as its samples come in
 its matrices already built, and leaves out the time that predictions take where it can.
 """
 
+import subprocess
+import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import myfm
 import numpy as np
 import polars as pl
-import smurff
 from scipy import sparse
 from scipy.special import ndtr
 from sklearn.preprocessing import MultiLabelBinarizer, OneHotEncoder, normalize
 
+_HERE = Path(__file__).parent
 _BURN_IN = 5  # of myFM's sweeps
 
 
@@ -32,27 +35,18 @@ def _codes(train, test):
 def smurff_gibbs(train, test, burn_in=10, samples=20):
     fitted, held_out, sizes = _codes(train, test)
     centre = train.response.mean()
-    matrices = [
-        sparse.coo_matrix((rows.response - centre, at), shape=sizes)
-        for rows, at in ((train, fitted), (test, held_out))
-    ]
-    began = time.perf_counter()
-    session = smurff.TrainSession(
-        priors=["normal", "normal"],
-        num_latent=16,
-        burnin=burn_in,
-        nsamples=samples,
-        num_threads=1,
-        seed=0,
-        verbose=0,
-    )
-    session.addTrainAndTest(*matrices, smurff.FixedNoise(1.5))
-    session.init()
-    while session.step():
-        pass
-    elapsed = time.perf_counter() - began
-    predictions = {tuple(cell.coords): cell.pred_avg for cell in session.getTestPredictions()}
-    yield elapsed, centre + np.array([predictions[cell] for cell in zip(*held_out, strict=True)])
+    arrays = {"train": train.response - centre, "test": test.response - centre, "sizes": sizes}
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(
+            file := Path(folder) / "run.npz",
+            train_at=fitted,
+            test_at=held_out,
+            sweeps=[burn_in, samples],
+            **arrays,
+        )
+        subprocess.run([_HERE.parent / ".venv-smurff/bin/python", _HERE / "smurff_run.py", file], check=True)
+        with np.load(file) as result:
+            yield float(result["elapsed"]), centre + result["predictions"]
 
 
 class Features(NamedTuple):
@@ -69,7 +63,7 @@ def one_hot(codes, size):
 
 def pair_features(train, test):
     *rows, sizes = _codes(train, test)
-    return Features([sparse.hstack(list(map(one_hot, at, sizes)), "csr") for at in rows], sizes)
+    return Features([sparse.hstack(list(map(one_hot, at, sizes, strict=True)), "csr") for at in rows], sizes)
 
 
 def side_features(train, test, attributes, days=None):

@@ -77,7 +77,7 @@ def categorical_table(rows=100_000, columns=20, rank=4):
     """A factorization machine of one-hot columns of 3 to 1,000 values, with noise of standard deviation 1."""
     rng, sizes = np.random.default_rng(1), np.geomspace(3, 1000, columns).astype(int)
     codes = [rng.choice(size, rows, p=rng.dirichlet(np.full(size, 2))) for size in sizes]
-    x = sparse.hstack(list(map(peers.one_hot, codes, sizes)), "csr")
+    x = sparse.hstack(list(map(peers.one_hot, codes, sizes, strict=True)), "csr")
     biases, factors = rng.normal(0, 0.3, x.shape[1]), rng.normal(0, 0.2, (x.shape[1], rank))
     y = x @ biases + ((x @ factors) ** 2 - x @ factors**2).sum(axis=1) / 2 + rng.normal(size=rows)
     cut = int(0.8 * rows)

@@ -54,3 +54,20 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def content():
+    """A 2PL bank of 300 items, with what each is about."""
+    rng = np.random.default_rng(0)
+    columns = {
+        "item": [f"q{k}" for k in range(300)],
+        "a": rng.lognormal(0, 0.3, 300),
+        "b": rng.normal(0, 1.5, 300),
+    }
+    return pl.DataFrame(columns | {"area": rng.choice(list("xyz"), 300), "topic": rng.integers(60, size=300)})
+
+
+@pytest.fixture(scope="session")
+def bank(content):
+    return askwise.IRT.read_bank(content)

@@ -1,73 +1,61 @@
 """Learn what people know or like from past answers, with honest uncertainty, and choose the next question."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+# Lazy, so that `askwise --help` does not wait for NumPy, Polars and Numba.
+lazy from importlib import metadata as _metadata
 
-# Imported on first use, so that `askwise --help` does not wait for NumPy, Polars and Numba.
-_HOMES = {
-    "Comparison": "evaluation.comparison",
-    "FMClassifier": "estimators.classifier",
-    "FMRegressor": "estimators.regressor",
-    "Factorization": "models.factorization",
-    "IRT": "models.irt",
-    "InputError": "errors",
-    "Interview": "interview.interview",
-    "Responses": "data.responses",
-    "Rules": "interview.rules",
-    "Simulation": "evaluation.simulation",
-    "compare": "evaluation.policies",
-    "evaluate": "evaluation.models",
-    "load": "models.catalogue",
-    "movielens": "data.movielens",
-    "plot_beliefs": "report.beliefs",
-    "plot_ellipses": "report.beliefs",
-    "plot_frontier": "report.plots",
-    "plot_items": "report.items",
-    "plot_map": "report.items",
-    "read": "data.reading",
-    "read_attributes": "data.attributes",
-    "read_slam": "data.slam",
-    "simulate": "evaluation.simulation",
-    "simulate_exam": "evaluation.exam",
-    "write_report": "report.page",
-}
-__all__ = list(_HOMES)
+lazy from askwise.data.attributes import read_attributes
+lazy from askwise.data.movielens import movielens
+lazy from askwise.data.reading import read
+lazy from askwise.data.responses import Responses
+lazy from askwise.data.slam import read_slam
+lazy from askwise.errors import InputError
+lazy from askwise.estimators.classifier import FMClassifier
+lazy from askwise.estimators.regressor import FMRegressor
+lazy from askwise.evaluation.comparison import Comparison
+lazy from askwise.evaluation.exam import simulate_exam
+lazy from askwise.evaluation.models import evaluate
+lazy from askwise.evaluation.policies import compare
+lazy from askwise.evaluation.simulation import Simulation, simulate
+lazy from askwise.interview.interview import Interview
+lazy from askwise.interview.rules import Rules
+lazy from askwise.models.catalogue import load
+lazy from askwise.models.factorization import Factorization
+lazy from askwise.models.irt import IRT
+lazy from askwise.report.beliefs import plot_beliefs, plot_ellipses
+lazy from askwise.report.items import plot_items, plot_map
+lazy from askwise.report.page import write_report
+lazy from askwise.report.plots import plot_frontier
 
-if TYPE_CHECKING:
-    from askwise.data.attributes import read_attributes as read_attributes
-    from askwise.data.movielens import movielens as movielens
-    from askwise.data.reading import read as read
-    from askwise.data.responses import Responses as Responses
-    from askwise.data.slam import read_slam as read_slam
-    from askwise.errors import InputError as InputError
-    from askwise.estimators.classifier import FMClassifier as FMClassifier
-    from askwise.estimators.regressor import FMRegressor as FMRegressor
-    from askwise.evaluation.comparison import Comparison as Comparison
-    from askwise.evaluation.exam import simulate_exam as simulate_exam
-    from askwise.evaluation.models import evaluate as evaluate
-    from askwise.evaluation.policies import compare as compare
-    from askwise.evaluation.simulation import Simulation as Simulation
-    from askwise.evaluation.simulation import simulate as simulate
-    from askwise.interview.interview import Interview as Interview
-    from askwise.interview.rules import Rules as Rules
-    from askwise.models.catalogue import load as load
-    from askwise.models.factorization import Factorization as Factorization
-    from askwise.models.irt import IRT as IRT
-    from askwise.report.beliefs import plot_beliefs as plot_beliefs
-    from askwise.report.beliefs import plot_ellipses as plot_ellipses
-    from askwise.report.items import plot_items as plot_items
-    from askwise.report.items import plot_map as plot_map
-    from askwise.report.page import write_report as write_report
-    from askwise.report.plots import plot_frontier as plot_frontier
+__all__ = [
+    "IRT",
+    "Comparison",
+    "FMClassifier",
+    "FMRegressor",
+    "Factorization",
+    "InputError",
+    "Interview",
+    "Responses",
+    "Rules",
+    "Simulation",
+    "compare",
+    "evaluate",
+    "load",
+    "movielens",
+    "plot_beliefs",
+    "plot_ellipses",
+    "plot_frontier",
+    "plot_items",
+    "plot_map",
+    "read",
+    "read_attributes",
+    "read_slam",
+    "simulate",
+    "simulate_exam",
+    "write_report",
+]
 
 
-def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_module("importlib.metadata").version("askwise")
-    if name not in _HOMES:
+def __getattr__(name: str) -> str:
+    if name != "__version__":
         raise AttributeError(f"module 'askwise' has no attribute {name!r}")
-    return getattr(import_module(f"askwise.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+    return _metadata.version("askwise")

@@ -8,7 +8,7 @@ from scipy.special import expit, xlogy
 
 from askwise import InputError
 from askwise.beliefs.contract import Answers
-from askwise.beliefs.gaussian import Bank, GaussianBelief
+from askwise.beliefs.gaussian import Bank
 from askwise.beliefs.observations import Rating, RightWrong
 from askwise.fm.blocks import Blocks
 
@@ -22,8 +22,8 @@ RATING = Rating(centre=3, unit=2, noise=0.3, low=0, high=6, bounded=False)
 
 def start(observation, doubt=0.0, items=ITEMS):
     blocks = Blocks.of(items, doubt * np.eye(3))
-    bank = Bank(3, blocks.first, blocks.second, np.full(len(items), 1 / len(items)), observation)
-    return GaussianBelief(bank, MEAN[None], COVARIANCE[None])
+    shares = np.full(len(items), 1 / len(items))
+    return Bank(3, blocks.first, blocks.second, shares, observation, MEAN, COVARIANCE, shares).start(1)
 
 
 def after(belief, responses):
@@ -130,3 +130,32 @@ def test_json_round_trip():
     assert np.array_equal(restored.forecast(EVERY).error_reduction, belief.forecast(EVERY).error_reduction)
     with pytest.raises(InputError, match="another rank"):
         belief.restore({"mean": [[0.0]], "covariance": [[[1.0]]]})
+
+
+def test_fisher_and_divergence_by_their_definitions():
+    forecast, scores = start(RightWrong()).forecast(), Z @ MEAN + ITEMS[:, 0]
+    curvatures, precision = expit(scores) * expit(-scores), np.linalg.inv(COVARIANCE)
+    for item, (z, h) in enumerate(zip(Z, curvatures, strict=True)):
+        ratio = np.linalg.det(precision + h * np.outer(z, z)) / np.linalg.det(precision)
+        assert forecast.fisher[0, item] == pytest.approx(ratio - 1, rel=1e-3)
+        assert forecast.fisher_trace[0, item] == pytest.approx(h * z @ COVARIANCE @ z, rel=1e-3)
+        shifts = np.linspace(-0.7, 0.7, 201)
+        p, q = expit(scores[item]), expit(scores[item] + shifts * (z @ COVARIANCE @ z) ** 0.5)
+        index = np.trapezoid(xlogy(p, p / q) + xlogy(1 - p, (1 - p) / (1 - q)), shifts)
+        assert forecast.divergence(np.array([0.7]))[0, item] == pytest.approx(index, rel=0.01)
+
+
+def test_the_expected_score_and_its_error_match_the_draws():
+    scores = expit(DRAWS @ Z.T + ITEMS[:, 0]).mean(axis=1)
+    value, error = start(RightWrong()).estimate()
+    assert (value[0], error[0]) == (
+        pytest.approx(scores.mean(), abs=0.002),
+        pytest.approx(scores.std(), rel=0.1),
+    )
+
+
+def test_anticipating_a_rating_narrows_as_answering_does():
+    belief = start(RATING, doubt=0.05)
+    ahead = belief.anticipate(np.array([4]))
+    np.testing.assert_allclose(ahead.covariance, after(belief, {4: 1}).covariance, atol=1e-6)
+    assert np.array_equal(ahead.mean, belief.mean)

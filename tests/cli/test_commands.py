@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pty
@@ -87,7 +88,10 @@ def test_demo(askwise, tmp_path):
         ("fit ratings.csv -o kept", "--person COLUMN"),
         ("fit ratings.csv --person who --positive-from 99 -o kept", "every response is 0"),
         ("fit exam.csv --wide --rank 999 -o kept", "rank"),
-        ("fit exam.csv --wide --model 2pl -o kept", "no model called '2pl'"),
+        ("fit exam.csv --wide --model 4pl -o kept", "no model called '4pl'"),
+        ("fit exam.csv --wide --model 2pl --rank 3 -o kept", "has no setting --rank"),
+        ("fit ratings.csv --person who --model rasch -o kept", "takes right/wrong answers"),
+        ("score exam.csv exam.csv --wide -o kept", "nor an item bank"),
         ("fit exam.csv --wide -o exam.csv", "also an input"),
         ("fit exam.csv --wide -o ratings.csv", "is a table, and would be lost"),
         ("fit exam.csv --wide -o absent/model", "does not exist"),
@@ -158,3 +162,49 @@ def test_recommend(askwise, ratings_model):
     assert askwise("recommend model --top 3 --by lower --people 4,9 -o out.csv")[0] == 0
     written, expected = pl.read_csv("out.csv"), ratings_model.recommend([4, 9], 3, "lower")
     assert written[:, :3].cast(str).equals(expected[:, :3].cast(str))
+
+
+def test_from_answers_to_a_bank_and_scores(askwise, tmp_path):
+    status, out, _ = askwise("fit exam.csv --wide --model 3pl --no-priors --guessing-prior=-2,0.3 -o model")
+    assert (status, "log-likelihood" in out) == (0, True)
+    assert askwise("items model -o bank.csv --plot curves.svg")[0] == 0
+    assert pl.read_csv("bank.csv")["guessing"].median() == pytest.approx(0.12, abs=0.02)
+    assert "<svg" in (tmp_path / "curves.svg").read_text()
+    for source in "model", "bank.csv":
+        assert askwise(f"score {source} exam.csv --wide --method WLE -o {source}.scores.csv")[0] == 0
+    one, other = (pl.read_csv(f"{source}.scores.csv")["ability"] for source in ("model", "bank.csv"))
+    np.testing.assert_allclose(one, other, atol=1e-5)
+    scores = json.loads(askwise("evaluate exam.csv --wide --models fm,rasch,2pl:3 --rank 2 --json")[1])[
+        "models"
+    ]
+    assert scores[2]["log_loss"] < scores[1]["log_loss"]
+
+
+def test_simulate_and_questionnaire(askwise, content):
+    content.write_csv("bank.csv")
+    rules = "--content bank.csv --quota area:x=3 --quota area:y=1- --one-per topic --questions 6"
+    status, out, _ = askwise(f"simulate bank.csv {rules} --people 100 --exposure 0.3 -o log.csv --json")
+    assert (status, json.loads(out)["exposure"], len(pl.read_csv("log.csv"))) == (0, 0.3, 600)
+    assert "everyone" in askwise("simulate bank.csv --pass-mark 0 --questions 9 --people 50")[1]
+    items = askwise(f"questionnaire bank.csv {rules}")[1].split()[1:]
+    assert (len(items), content.filter(pl.col("item").is_in(items), area="x").height) == (6, 3)
+
+
+def test_ask_resumes_on_the_same_question_and_logs_once(askwise, content, monkeypatch, write):
+    content.with_columns(text="Say \x1b[2J" + pl.col("item")).write_csv("bank.csv")
+
+    def ask(typed, more=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        return askwise(
+            f"ask bank.csv --content bank.csv --policy random --questions 4 --save s.json --log log.csv {more}"
+        )
+
+    _, out, prompts = ask("yes\nmaybe\n7\ns\nq\n")
+    assert ("stopped after 2" in out, "'maybe' is not" in prompts, "\x1b" in prompts) == (True, True, False)
+    pending = prompts.split("3. ")[1].split(":")[0]
+    _, out, prompts = ask("0\n1\n", "--json --plot belief.png")
+    assert (json.loads(out)["ended"], f"3. {pending}:" in prompts) == ("length", True)
+    ask("")
+    assert pl.read_csv("log.csv")["response"].to_list() == [1, None, 0, 1]
+    assert "is not a log" in askwise("ask bank.csv --log exam.csv")[2]
+    assert "exam.csv: This is not a saved interview" in askwise("ask bank.csv --save exam.csv")[2]

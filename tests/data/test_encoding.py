@@ -272,7 +272,7 @@ def test_a_malformed_state_is_refused_or_harmless():
         try:
             encoding = Encoding.from_state(state)
             parts = encoding.encode(rows) if set(encoding.names) <= set(MIXED) else None
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             continue
         assert parts is None or [dense(part.matrix).shape[1] for part in parts] == encoding.widths
 

@@ -111,3 +111,25 @@ def test_bad_requests(exam, ratings):
     ]:
         with pytest.raises(InputError, match=message):
             askwise.compare(data, **settings)
+
+
+def test_the_frontier_and_the_recommendation(exam):
+    def trace(loss, failed):
+        return Trace(np.c_[np.ones(100), loss], 1.0 * (np.arange(100) >= failed)[:, None])
+
+    noise = np.tile([-0.1, 0.1], 50)
+    traces = {"random": trace(0.9 + noise, 40), "best": trace(0.5 + 0 * noise, 50)}
+    traces |= {"close": trace(0.51 + noise, 30), "kind": trace(0.8 + noise, 10)}
+    comparison = summarise(exam, traces, np.ones(100, int), 5)
+    assert (comparison.frontier["policy"].to_list(), comparison.recommended["policy"]) == (
+        ["kind", "close", "best"],
+        "close",
+    )
+
+
+def test_skips_waste_questions_and_batches_stay_close(ratings):
+    plain, fixed, skipping = (
+        askwise.compare(ratings, "precise", 4, **options).results["error"][1]
+        for options in ({}, {"batch": 4}, {"skips": True})
+    )
+    assert (fixed == pytest.approx(plain, abs=0.03), skipping > plain + 0.05) == (True, True)

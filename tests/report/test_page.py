@@ -8,7 +8,7 @@ import askwise
 from askwise.report import wording
 
 
-@pytest.mark.parametrize(("data", "plots"), [("exam", 3), ("ratings", 2)])
+@pytest.mark.parametrize(("data", "plots"), [("exam", 4), ("ratings", 2)])
 def test_the_page_holds_everything_and_keeps_text_as_text(request, tmp_path, data, plots):
     comparison = askwise.compare(request.getfixturevalue(data), "precise", questions=4)
     askwise.write_report(replace(comparison, origin="/private/<script>x.csv"), tmp_path / "report.html")

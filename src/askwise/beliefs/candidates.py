@@ -1,9 +1,10 @@
 """The items that a forecast is about."""
 
+from functools import cached_property
+
 import numpy as np
 
 from askwise.numerics.arrays import Floats, Ints
-from askwise.numerics.lazy import lazy
 from askwise.numerics.sparse import paired_dots
 
 ALWAYS = frozenset(
@@ -34,13 +35,13 @@ class Candidates:
             raise IndexError("Expected one row of the bank's item numbers for each person.")
         self._chosen, self._people, self._familiarity = chosen, people, familiarity
 
-    @lazy
+    @cached_property
     def items(self) -> Ints:
         if self._chosen is not None:
             return self._chosen
         return np.tile(np.arange(len(self._familiarity), dtype=np.int32), (self._people, 1))
 
-    @lazy
+    @cached_property
     def pattern(self) -> tuple[Ints, Ints]:
         return np.arange(self._people + 1) * self.items.shape[1], self.items.astype(
             np.int32, copy=False

@@ -7,6 +7,7 @@ item that few have answered teaches little. An answer y matches the first two mo
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,6 @@ from askwise.beliefs.observations import Observation
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats, Ints, as_table, pack, unpack
 from askwise.numerics.gaussians import SUREST, moment_rows, observe, trace_rows
-from askwise.numerics.lazy import lazy
 from askwise.numerics.sparse import weighted_sums
 
 _SAMPLE = 256
@@ -38,21 +38,21 @@ class Bank:
     covariance: Floats
     familiarity: Floats  # (items,)
 
-    def start(self, people: int) -> "GaussianBelief":
+    def start(self, people: int) -> GaussianBelief:
         return GaussianBelief(self, self.mean[None], self.covariance[None]).select(np.zeros(people, int))
 
-    @lazy
+    @cached_property
     def places(self) -> Floats:
         variances, axes = np.linalg.eigh(self.covariance)
         spreads = np.einsum("jd,de->je", self.directions, axes * np.sqrt(variances.clip(min=0)))
         return np.column_stack([self.first[:, 0] + np.einsum("jd,d->j", self.directions, self.mean), spreads])
 
-    @lazy
+    @cached_property
     def lengths(self) -> Floats:
         """The variance of each item's score in the population."""
         return np.square(self.places[:, 1:]).sum(axis=1).astype(np.float32)
 
-    @lazy
+    @cached_property
     def scored(self) -> Ints:
         """The items that have answers, or an even spread of them from the hardest to the easiest."""
         items = np.flatnonzero(self.weights)
@@ -61,23 +61,23 @@ class Bank:
             ((np.arange(count) + 0.5) * len(items) / count).astype(int)
         ]
 
-    @lazy
+    @cached_property
     def directions(self) -> Floats:
         """E[z], with shape (items, size)."""
         return self.first[:, 1 : self.size + 1].astype(np.float64)
 
-    @lazy
+    @cached_property
     def squares(self) -> Floats:
         """A table of E[z] E[z]ᵀ, packed."""
         z = self.directions.astype(np.float32)
         return as_table(pack(z[:, :, None] * z[:, None]))
 
-    @lazy
+    @cached_property
     def target(self) -> Floats:
         """G = Σ weight · z zᵀ, so that trace(G S) is the mean squared error of the scores."""
         return unpack(np.einsum("j,jp->p", self.weights, self.squares), self.size)
 
-    @lazy
+    @cached_property
     def sample(self) -> tuple[Ints, Floats]:
         """Some items and weights that stand for the whole bank, at a bounded cost."""
         if len(self.weights) <= _SAMPLE:
@@ -102,14 +102,14 @@ class GaussianBelief:
     def places(self) -> Floats:
         return self.bank.places
 
-    @lazy
+    @cached_property
     def moments(self) -> tuple[Floats, Floats]:
         return moment_rows(self.mean, self.covariance)
 
     def __len__(self) -> int:
         return len(self.mean)
 
-    def forecast(self, items: Ints | None = None) -> "GaussianForecast":
+    def forecast(self, items: Ints | None = None) -> GaussianForecast:
         return GaussianForecast(self, items)
 
     def estimate(self) -> Estimate:
@@ -184,14 +184,14 @@ class GaussianForecast(Candidates):
         super().__init__(items, len(belief), belief.bank.familiarity, belief.offers)
         self._belief, self._bank = belief, belief.bank
 
-    @lazy
+    @cached_property
     def score(self) -> tuple[Floats, Floats]:
         """The mean and variance of f = (1, θ) · c, with doubt about both the person and the item."""
         first, second = self._belief.moments
         mean = self.dots(first, self._bank.first)
         return mean, np.maximum(self.dots(second, self._bank.second) - mean * mean, 1e-7)
 
-    @lazy
+    @cached_property
     def outlook(self) -> tuple[Floats, Floats]:
         return self._bank.observation.outlook(*self.score)
 
@@ -203,15 +203,15 @@ class GaussianForecast(Candidates):
     def chance(self) -> Floats:
         return self.expected
 
-    @lazy
+    @cached_property
     def variance(self) -> Floats:
         return self.dots(trace_rows(self._belief.covariance), self._bank.squares)
 
-    @lazy
+    @cached_property
     def information(self) -> Floats:
         return -0.5 * np.log1p(-np.minimum(self.outlook[1] * self.variance, SUREST))
 
-    @lazy
+    @cached_property
     def error_reduction(self) -> Floats:
         """The expected fall in trace(G S), less the part that is the item's own."""
         belief, bank, curvature = self._belief, self._bank, self.outlook[1]
@@ -227,19 +227,19 @@ class GaussianForecast(Candidates):
         everywhere = self.dots(trace_rows(belief.covariance @ target @ belief.covariance), bank.squares)
         return curvature * (everywhere - own * self.variance**2)
 
-    @lazy
+    @cached_property
     def _centre(self) -> Floats:
         return self.dots(self._belief.moments[0], self._bank.first)
 
     def _curvature(self, score: Floats) -> Floats:
         return self._bank.observation.outlook(score, np.zeros_like(score))[1]
 
-    @lazy
+    @cached_property
     def fisher(self) -> Floats:
         """det(S⁻¹ + h z zᵀ) / det(S⁻¹) − 1."""
         return self._curvature(self._centre) * self.variance
 
-    @lazy
+    @cached_property
     def fisher_trace(self) -> Floats:
         """On axes along which the population is standard normal."""
         return self._curvature(self._centre) * self.each(self._bank.lengths)

@@ -1,7 +1,7 @@
 """A belief about one ability, as its probability at each node of a grid. It is exact for any curve."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import Any, Self
 
@@ -14,7 +14,6 @@ from askwise.irt.curves import Items
 from askwise.irt.grid import Grid, moments
 from askwise.numerics.arrays import Floats, Ints, as_table
 from askwise.numerics.interpolation import interpolate
-from askwise.numerics.lazy import lazy
 
 _LONGEST = 100  # answers, after which the grid must still resolve the posterior
 _FAINT = 1e-15  # smaller weights would give denormal products, which are slow
@@ -30,24 +29,24 @@ class Curves:
     familiarity: Floats
 
     @classmethod
-    def of(cls, items: Items, levels: Floats, population: Grid, familiarity: Floats) -> "Curves":
+    def of(cls, items: Items, levels: Floats, population: Grid, familiarity: Floats) -> Curves:
         best = np.sort(items.information(Grid(16, population.mean, population.spread / 2).nodes), axis=0)
         return cls(
-            items, levels, population.resolving(best[-_LONGEST:].sum(axis=0).max(), items), familiarity
+            items, levels, population.resolving(float(best[-_LONGEST:].sum(axis=0).max()), items), familiarity
         )
 
-    def start(self, people: int) -> "GridBelief":
+    def start(self, people: int) -> GridBelief:
         return GridBelief(self, np.tile(self.grid.prior, (people, 1)))
 
-    @lazy
+    @cached_property
     def offers(self) -> frozenset[str]:
         return ALWAYS | {"chance"} if self.levels.tolist() == [0, 1] else ALWAYS
 
-    @lazy
+    @cached_property
     def nodes(self) -> Floats:
         return self.grid.nodes
 
-    @lazy
+    @cached_property
     def steps(self) -> Floats:
         return np.arange(self.grid.size, dtype=float)
 
@@ -55,31 +54,31 @@ class Curves:
     def logs(self) -> Floats:
         return np.log(np.maximum(self.items.shares(self.nodes), 1e-300))
 
-    @lazy
+    @cached_property
     def likelihoods(self) -> Floats:
         """(categories + 1, items, nodes), each up to a factor. The last is for no answer."""
         logs = self.logs
         logs -= logs.max(axis=2, keepdims=True)
         return np.exp(np.r_[logs.clip(min=-80), 0 * logs[:1]], dtype=np.float32)
 
-    @lazy
+    @cached_property
     def shares(self) -> list[Floats]:
         """A table (items, nodes) for each category."""
         return list(map(as_table, np.maximum(self.items.shares(self.nodes), _FAINT)))
 
-    @lazy
+    @cached_property
     def expected(self) -> Floats:
         return as_table(np.einsum("k,kjq->jq", self.levels, self.items.shares(self.nodes)))
 
-    @lazy
+    @cached_property
     def entropy(self) -> Floats:
         return as_table(-np.einsum("kjq,kjq->jq", np.exp(logs := self.logs), logs))
 
-    @lazy
+    @cached_property
     def fisher(self) -> Floats:
         return _across(self.items.information(self.nodes))
 
-    @lazy
+    @cached_property
     def integrals(self) -> list[Floats]:
         """To interpolate: the entropy, and for each category its share and the integral of its logarithm."""
         logs, step = self.logs, self.nodes[1] - self.nodes[0]
@@ -112,7 +111,7 @@ class GridBelief:
     def __len__(self) -> int:
         return len(self.posterior)
 
-    def forecast(self, items: Ints | None = None) -> "GridForecast":
+    def forecast(self, items: Ints | None = None) -> GridForecast:
         return GridForecast(self, items)
 
     def estimate(self) -> Estimate:
@@ -173,11 +172,11 @@ class GridForecast(Candidates):
         super().__init__(items, len(belief.posterior), belief.bank.familiarity, belief.bank.offers)
         self._belief, self._bank = belief, belief.bank
 
-    @lazy
+    @cached_property
     def _weights(self) -> Floats:
         return as_table(np.maximum(self._belief.posterior, _FAINT))
 
-    @lazy
+    @cached_property
     def _shares(self) -> list[Floats]:
         if "chance" in self.offers:
             return [1 - self.chance, self.chance]
@@ -187,7 +186,7 @@ class GridForecast(Candidates):
         """At that many nodes from the posterior mean."""
         return interpolate(table, np.vecdot(self._belief.posterior, self._bank.steps) + shift, self._chosen)
 
-    @lazy
+    @cached_property
     def expected(self) -> Floats:
         expected = self.dots(self._weights, self._bank.expected)
         margin = 1e-6 * np.ptp(self._bank.levels)  # float32 would round to certainty
@@ -197,17 +196,17 @@ class GridForecast(Candidates):
     def chance(self) -> Floats:
         return self.expected
 
-    @lazy
+    @cached_property
     def variance(self) -> Floats:
         return (self.each(self._bank.items.slopes[:, 0]) * self._belief.estimate().error[:, None]) ** 2
 
-    @lazy
+    @cached_property
     def information(self) -> Floats:
         return -sum(share * np.log(share) for share in self._shares) - self.dots(
             self._weights, self._bank.entropy
         )
 
-    @lazy
+    @cached_property
     def error_reduction(self) -> Floats:
         """The expected fall in the variance of the ability."""
         tilted = as_table(self._weights * (self._bank.nodes - self._belief.estimate().value[:, None]))
@@ -215,7 +214,7 @@ class GridForecast(Candidates):
         pairs = zip([*moves, reduce(add, moves)], self._shares, strict=True)  # the moves add up to 0
         return reduce(add, (move**2 / (share + 1e-5) for move, share in pairs))  # less is only rounding
 
-    @lazy
+    @cached_property
     def fisher(self) -> Floats:
         return self._near(self._bank.fisher)
 

@@ -10,6 +10,12 @@ from askwise.cli.designs import Policy, design_files, designs_test, keywords
 from askwise.cli.options import Json, ModelFile
 from askwise.cli.output import check_plot, print_json
 from askwise.errors import InputError, check_whole, counted
+lazy from askwise.data.content import question_texts
+lazy from askwise.data.values import typed_response
+lazy from askwise.data.writing import check_output, replacing
+lazy from askwise.interview.logbook import Logbook
+lazy from askwise.report.figures import save_figure
+lazy from askwise.report.summaries import describe_result
 
 _log = logging.getLogger(__name__)
 
@@ -33,11 +39,6 @@ def ask(
     json: Json = False,
 ) -> None:
     """Run an interview in the terminal, 20 questions long by default."""
-    from askwise.data.content import question_texts
-    from askwise.data.writing import check_output, replacing
-    from askwise.interview.logbook import Logbook
-    from askwise.report.summaries import describe_result
-
     check_whole("The size of a batch", batch, 1)
     files = design_files(model_file, design)
     for path in filter(None, (save, log)):
@@ -78,8 +79,6 @@ def ask(
     if book and not (save and interview.pending):  # or else it is added once it is resumed and finished
         book.add(interview.log)
     if plot:
-        from askwise.report.figures import save_figure
-
         save_figure(askwise.plot_beliefs(interview), plot)
     if json:
         print_json(interview.result._asdict() | {"questions": len(interview.log)})
@@ -87,7 +86,7 @@ def ask(
         print(describe_result(interview.result, len(interview.log)))
 
 
-def _resume(path: Path, model: Any, rules: "askwise.Rules | None", person: str | None) -> "askwise.Interview":
+def _resume(path: Path, model: Any, rules: askwise.Rules | None, person: str | None) -> askwise.Interview:
     try:
         interview = askwise.Interview.from_json(path.read_bytes(), model, rules=rules)
     except (InputError, OSError) as error:
@@ -101,10 +100,8 @@ def _resume(path: Path, model: Any, rules: "askwise.Rules | None", person: str |
     return interview
 
 
-def _put(interview: "askwise.Interview", item: str, text: str | None) -> bool:
+def _put(interview: askwise.Interview, item: str, text: str | None) -> bool:
     """Ask until there is an answer. False if the person stops."""
-    from askwise.data.values import typed_response
-
     shown = "".join(char if char.isprintable() else " " for char in text or item)
     while True:
         print(f"{len(interview.log) + 1}. {shown}: ", end="", file=sys.stderr, flush=True)

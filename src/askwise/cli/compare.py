@@ -18,6 +18,9 @@ from askwise.cli.options import (
     reads_table,
 )
 from askwise.cli.output import print_json, print_table, progress_bar
+lazy from askwise.data.writing import check_output
+lazy from askwise.models.catalogue import make_model
+lazy from askwise.report import wording
 
 _QUESTIONS = "The length of each interview.  [default: 20, or fewer for a small bank]"
 
@@ -42,9 +45,6 @@ def compare(
     json: Json = False,
 ) -> None:
     """Find the best way to ask, on held-out people."""
-    from askwise.data.writing import check_output
-    from askwise.models.catalogue import make_model
-
     if report:
         check_output(report, input_files(data, layout, settings))
     model = make_model(model_name, seed=seed, threads=threads, encoding=layout["encoding"], **settings)
@@ -65,9 +65,7 @@ def compare(
     show(comparison, report, json)
 
 
-def show(comparison: "askwise.Comparison", report: Path | None, json: bool) -> None:
-    from askwise.report import wording
-
+def show(comparison: askwise.Comparison, report: Path | None, json: bool) -> None:
     if report:
         askwise.write_report(comparison, report)
     if json:

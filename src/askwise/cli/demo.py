@@ -9,6 +9,7 @@ from askwise.cli.compare import show
 from askwise.cli.options import Json, Seed, Threads
 from askwise.cli.output import progress_bar
 from askwise.errors import InputError
+lazy from askwise.data.writing import write_table
 
 
 def demo(
@@ -20,8 +21,6 @@ def demo(
     json: Json = False,
 ) -> None:
     """Simulate an exam, fit it, compare policies and write a report."""
-    from askwise.data.writing import write_table
-
     try:
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:

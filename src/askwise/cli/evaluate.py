@@ -6,6 +6,9 @@ from typer import Option
 import askwise
 from askwise.cli.options import Data, Json, Level, Seed, Threads, fits_model, read_for, reads_table
 from askwise.cli.output import print_json, print_table, progress_bar
+lazy from askwise.data.reading import listed
+lazy from askwise.models.catalogue import make_models
+lazy from askwise.report.summaries import describe_evaluation, evaluation_table
 
 _DESCRIBED_ONCE: dict[str, Any] = dict.fromkeys(["person_features", "item_features", "kinds"])
 _MODELS = "Any model or inference, such as 2pl or mcmc. Add a rank as in fm:5, or dimensions as in 2pl:3."
@@ -27,10 +30,6 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Measure error and interval coverage on held-out answers."""
-    from askwise.data.reading import listed
-    from askwise.models.catalogue import make_models
-    from askwise.report.summaries import describe_evaluation, evaluation_table
-
     rank = settings["rank"]
     names = [f"fm:{rank}" if name == "fm" and rank is not None else name for name in listed(models)]
     settings["encoding"] = layout["encoding"]

@@ -16,6 +16,9 @@ from askwise.cli.options import (
     reads_table,
 )
 from askwise.cli.output import print_json, progress_bar
+lazy from askwise.data.writing import check_output
+lazy from askwise.models.catalogue import make_model
+lazy from askwise.report.summaries import describe_fit
 
 
 @reads_table
@@ -31,10 +34,6 @@ def fit(
     json: Json = False,
 ) -> None:
     """Learn a model from past answers, and save it."""
-    from askwise.data.writing import check_output
-    from askwise.models.catalogue import make_model
-    from askwise.report.summaries import describe_fit
-
     check_output(output, input_files(data, layout, settings))
     model = make_model(model_name, seed=seed, threads=threads, encoding=layout["encoding"], **settings)
     answers = read_for([model], data, layout)

@@ -1,6 +1,7 @@
 from typer import Context
 
 from askwise.libfm.flags import USAGE, parse
+lazy from askwise.libfm.run import run
 
 # libFM's flags are not of the usual form, so they pass through unparsed.
 AS_GIVEN = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
@@ -12,6 +13,4 @@ def libfm(context: Context) -> None:
         print(USAGE)
         return
     flags = parse(context.args)
-    from askwise.libfm.run import run
-
     run(flags, lambda line: print(line, flush=True))

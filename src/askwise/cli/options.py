@@ -5,13 +5,13 @@ import inspect
 import os
 from collections.abc import Callable, Container, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-if TYPE_CHECKING:
-    from askwise.data.responses import Responses
-    from askwise.models.contract import Model
+lazy from askwise.data.reading import read
+lazy from askwise.data.responses import Responses
+lazy from askwise.models.contract import Model
 
 _MODELS = "fm, bias, rasch, 2pl, 3pl, graded, partial-credit or generalized-partial-credit."
 
@@ -153,10 +153,8 @@ def input_files(data: Path, *bundles: dict[str, Any]) -> list[Path]:
     return [data, *(path for name, path in named.items() if name != "anchors" or path.suffix != ".askwise")]
 
 
-def read_for(models: Iterable["Model"], data: Path, layout: dict[str, Any]) -> "Responses":
+def read_for(models: Iterable[Model], data: Path, layout: dict[str, Any]) -> Responses:
     """Responses are levels if a model takes them so, unless the flags say otherwise."""
-    from askwise.data.reading import read
-
     levels = any(model.takes_levels for model in models) and layout["positive_from"] is None
     task: dict[str, Any] = {"task": "ordinal"} if levels and not layout["task"] else {}
     return read(data, **layout | task)

@@ -6,12 +6,15 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from askwise.errors import InputError
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from askwise.data.writing import check_output, write_csv, write_table
+lazy from askwise.report.figures import image_format
 
 
 class Notes(logging.Handler):
@@ -33,9 +36,6 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     if not sys.stderr.isatty():
         yield lambda done: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=1)
         yield lambda done: bar.update(task, completed=max(done, bar.tasks[0].completed))
@@ -47,8 +47,6 @@ def print_json(value: Any) -> None:
 
 def check_destination(output: Path | None, inputs: Sequence[Path], as_json: bool) -> None:
     """Before the work that `deliver` ends."""
-    from askwise.data.writing import check_output
-
     if output:
         check_output(output, inputs)
     elif as_json:
@@ -57,19 +55,14 @@ def check_destination(output: Path | None, inputs: Sequence[Path], as_json: bool
 
 def check_plot(path: Path | None, others: Sequence[Path]) -> None:
     if path:
-        from askwise.data.writing import check_output
-        from askwise.report.figures import image_format
-
         image_format(path)
         check_output(path, others)
 
 
 def deliver(
-    rows: "pl.DataFrame", output: Path | None, what: str, as_json: bool, level: float | None = None
+    rows: pl.DataFrame, output: Path | None, what: str, as_json: bool, level: float | None = None
 ) -> None:
     """To standard output or else to a file. Rows with intervals have a `level`."""
-    from askwise.data.writing import write_csv, write_table
-
     if not output:
         write_csv(rows, sys.stdout.buffer)
         return
@@ -87,4 +80,4 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     """The first row is the header. Nothing is cut to fit a narrow terminal or a pipe."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
-        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="   ")
+        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True), sep="   ")

@@ -5,6 +5,10 @@ from typing import Any
 from askwise.cli.options import Data, Json, Level, ModelFile, Output, Threads, input_files, reads_table
 from askwise.cli.output import check_destination, deliver
 from askwise.errors import counted
+lazy from askwise.data.reading import listed, read, read_attributes, read_pairs
+lazy from askwise.data.table import load_table
+lazy from askwise.data.writing import beside
+lazy from askwise.models.catalogue import load
 
 
 @reads_table
@@ -18,11 +22,6 @@ def predict(
     json: Json = False,
 ) -> None:
     """Add a prediction and its interval to each row of a table."""
-    from askwise.data.reading import listed, read, read_attributes, read_pairs
-    from askwise.data.table import load_table
-    from askwise.data.writing import beside
-    from askwise.models.catalogue import load
-
     check_destination(output, [model_file, *input_files(data, layout)], json)
     model = load(model_file, layout["encoding"])
     model.threads = threads

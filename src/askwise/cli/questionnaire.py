@@ -1,5 +1,7 @@
 from typing import Any
 
+lazy import polars as pl
+
 import askwise
 from askwise.cli.designs import Policy, design_files, designs_test, keywords
 from askwise.cli.options import Json, ModelFile, Output, Seed
@@ -16,9 +18,7 @@ def questionnaire(
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Choose a fixed set of opening questions, ten by default. For ratings, the default policy is familiar."""
-    import polars as pl
-
+    """Choose ten fixed opening questions, or --questions. For ratings, the default policy is familiar."""
     check_destination(output, design_files(model_file, design), json)
     size = design["questions"] = 10 if design["questions"] is None else design["questions"]
     model, options = askwise.load(model_file, design["encoding"]), keywords(design)

@@ -5,6 +5,8 @@ from typer import Option
 from askwise.cli.options import Json, Level, ModelFile, Output, Threads
 from askwise.cli.output import check_destination, deliver
 from askwise.errors import InputError, counted
+lazy from askwise.models.catalogue import load
+lazy from askwise.models.factorization import Factorization
 
 
 def recommend(
@@ -21,9 +23,6 @@ def recommend(
     json: Json = False,
 ) -> None:
     """List the best new items for each person."""
-    from askwise.models.catalogue import load
-    from askwise.models.factorization import Factorization
-
     check_destination(output, [model_file], json)
     if not isinstance(model := load(model_file), Factorization):
         raise InputError(f"{model_file}: only a factorization can recommend. Fit one with --model fm.")

@@ -5,6 +5,8 @@ from typer import Option
 from askwise.cli.options import Data, Json, ModelFile, Output, Threads, input_files, reads_table
 from askwise.cli.output import check_destination, deliver
 from askwise.errors import counted
+lazy from askwise.data.reading import read_like
+lazy from askwise.models.catalogue import load
 
 
 @reads_table
@@ -20,9 +22,6 @@ def score(
     json: Json = False,
 ) -> None:
     """Estimate each person's ability and expected score, with standard errors."""
-    from askwise.data.reading import read_like
-    from askwise.models.catalogue import load
-
     check_destination(output, [model_file, *input_files(data, layout)], json)
     model = load(model_file, layout["encoding"])
     model.threads = threads

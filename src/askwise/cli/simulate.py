@@ -8,6 +8,8 @@ import askwise
 from askwise.cli.designs import Policy, design_files, designs_test, keywords
 from askwise.cli.options import Json, ModelFile, Seed, Threads
 from askwise.cli.output import print_json, print_table, progress_bar
+lazy from askwise.data.writing import check_output, write_table
+lazy from askwise.report.summaries import describe_simulation, simulation_table
 
 
 @designs_test
@@ -24,9 +26,6 @@ def simulate(
     json: Json = False,
 ) -> None:
     """Give a test to simulated people, and measure its bias, error, length, failures and exposure."""
-    from askwise.data.writing import check_output, write_table
-    from askwise.report.summaries import describe_simulation, simulation_table
-
     if output:
         check_output(output, design_files(model_file, design))
     model, options = askwise.load(model_file, design["encoding"]), keywords(design)

@@ -21,7 +21,7 @@ class Attributes:
     ids: Vocabulary
     columns: Columns  # one row per id
 
-    def declaring(self, kinds: dict[str, str]) -> "Attributes":
+    def declaring(self, kinds: dict[str, str]) -> Attributes:
         return replace(self, columns=self.columns.declaring(kinds))
 
 

@@ -1,6 +1,7 @@
 """One column of side information, which reads the same from a text file as from a typed frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from askwise.data.table import Table, plain_column
 from askwise.data.values import NOTHING
 from askwise.errors import InputError, quoted
 from askwise.numerics.arrays import Bools, Ints
-from askwise.numerics.lazy import lazy
 
 JOINER = "\x1f"  # between the members of a list, which may hold any usual separator
 
@@ -23,7 +23,7 @@ class Words(NamedTuple):
     texts: pl.Series  # "" stands for every way to say "missing"
 
     @classmethod
-    def of(cls, cells: pl.Series) -> "Words":
+    def of(cls, cells: pl.Series) -> Words:
         codes, vocabulary = Ids.of(cells)
         texts = pl.Series([*vocabulary.names, ""], dtype=pl.String)  # the last is for code −1
         texts = texts.set(texts.str.to_lowercase().is_in(NOTHING), "")
@@ -56,7 +56,7 @@ class Column:
     def holds_lists(self) -> bool:
         return isinstance(self.cells.dtype, pl.List | pl.Array)
 
-    @lazy
+    @cached_property
     def words(self) -> Words:
         if not self.holds_lists:
             return Words.of(plain_column(self.table, self.at))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -10,7 +11,6 @@ from askwise.data.roles import find_named, matching
 from askwise.data.table import Table
 from askwise.errors import InputError, quoted
 from askwise.numerics.arrays import Ints
-from askwise.numerics.lazy import lazy
 
 KINDS = ("category", "number", "date", "set")
 Kinds = str | Mapping[str, str] | None
@@ -27,7 +27,7 @@ class Columns:
     identity: object = field(default_factory=object, init=False)  # recognises these rows without holding them
 
     @classmethod
-    def of(cls, table: Table, places: Sequence[int], time: str | None = None) -> "Columns":
+    def of(cls, table: Table, places: Sequence[int], time: str | None = None) -> Columns:
         names = [table.names[at] for at in places]
         for at, name in zip(places, names, strict=True):
             if not name or names.count(name) > 1:
@@ -40,7 +40,7 @@ class Columns:
     def __repr__(self) -> str:
         return f"<{len(self):,} rows of {quoted(self.names)}>"
 
-    @lazy
+    @cached_property
     def each(self) -> list[Column]:
         table = Table(self.origin, self.names, self.cells.__getitem__, self.rows)
         return [Column(table, at) for at in range(len(self.names))]
@@ -49,11 +49,11 @@ class Columns:
         """The column that a model needs."""
         return self.each[find_named(self.each[0].table, name, "the model")]
 
-    def take(self, rows: Ints) -> "Columns":
+    def take(self, rows: Ints) -> Columns:
         """The rows at these positions."""
         return replace(self, cells=[cells.gather(rows) for cells in self.cells], rows=self.rows[rows])
 
-    def declaring(self, kinds: Mapping[str, str]) -> "Columns":
+    def declaring(self, kinds: Mapping[str, str]) -> Columns:
         """With those of the kinds that name a column here."""
         own = {self.names[at]: kind for name, kind in kinds.items() for at in matching(self.names, name)}
         return replace(self, kinds=own)

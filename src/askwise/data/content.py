@@ -43,7 +43,7 @@ class Content:
     ids: Vocabulary
 
     @classmethod
-    def read(cls, source: Any, encoding: str) -> "Content":
+    def read(cls, source: Any, encoding: str) -> Content:
         return cls(table := load_table(source, None, encoding), item_ids(table)[0])
 
     def _members(self, name: str) -> list[tuple[str, str]]:

@@ -77,7 +77,7 @@ def _text(path: Path, encoding: str) -> bytes:
         ) from None
     except LookupError:
         raise InputError(f"There is no encoding called {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError(f"{path}: is not a whole gzip file. Compress or copy it again.") from None
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"{path}: has over {MOST_CHARACTERS:,} characters. Convert it to Parquet.")

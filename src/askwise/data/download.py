@@ -52,7 +52,7 @@ def check_md5(path: Path, md5: str) -> None:
         )
 
 
-def _md5() -> "hashlib._Hash":
+def _md5() -> hashlib._Hash:
     return hashlib.md5(usedforsecurity=False)  # else Python in FIPS mode refuses
 
 

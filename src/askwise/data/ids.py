@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -9,7 +10,6 @@ import polars as pl
 
 from askwise.errors import quoted
 from askwise.numerics.arrays import Ints
-from askwise.numerics.lazy import lazy
 from askwise.numerics.sparse import renumber
 
 FORMULA = r"[=+\-@]"  # a spreadsheet runs a cell that starts so
@@ -23,16 +23,16 @@ class Vocabulary:
     names: list[str]
 
     @classmethod
-    def numbered(cls, count: int, prefix: str = "") -> "Vocabulary":
+    def numbered(cls, count: int, prefix: str = "") -> Vocabulary:
         return cls([f"{prefix}{k + 1}" for k in range(count)])
 
     @classmethod
-    def of(cls, ids: object) -> "Vocabulary":
+    def of(cls, ids: object) -> Vocabulary:
         """From one id, or from several of any type."""
         several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
         return Ids.of(pl.Series([as_id(id) for id in several], dtype=pl.String)).vocabulary
 
-    @lazy
+    @cached_property
     def _codes(self) -> dict[str, int]:
         return {name: code for code, name in enumerate(self.names)}
 
@@ -64,7 +64,7 @@ class Ids(NamedTuple):
     vocabulary: Vocabulary
 
     @classmethod
-    def of(cls, column: pl.Series) -> "Ids":
+    def of(cls, column: pl.Series) -> Ids:
         """Number the ids in order of appearance, so that their type cannot change a result."""
         codes, distinct = factorize(column)
         if distinct.dtype.is_float():
@@ -79,7 +79,7 @@ class Ids(NamedTuple):
             codes = np.append(merged, np.int32(-1))[codes]
         return cls(codes, Vocabulary(names.to_list()))
 
-    def take(self, rows: Ints) -> "Ids":
+    def take(self, rows: Ints) -> Ids:
         """Some rows, with the ids that they do not use left out."""
         codes, used = renumber(self.codes[rows], len(self.vocabulary))
         return Ids(codes, Vocabulary([self.vocabulary.names[code] for code in used.tolist()]))

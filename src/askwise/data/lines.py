@@ -30,21 +30,21 @@ class Lines:
     def __len__(self) -> int:
         return len(self.text)
 
-    def __getitem__(self, at: Ints | slice) -> "Lines":
+    def __getitem__(self, at: Ints | slice) -> Lines:
         return Lines(self.origin, self.text[at], self.numbers[at])
 
     @classmethod
-    def joined(cls, parts: Sequence["Lines"]) -> "Lines":
+    def joined(cls, parts: Sequence[Lines]) -> Lines:
         numbers = np.concatenate([part.numbers for part in parts])
         return cls(parts[0].origin, pl.concat(part.text for part in parts), numbers)
 
-    def holding(self, text: pl.Series) -> "Lines":
+    def holding(self, text: pl.Series) -> Lines:
         return replace(self, text=text)
 
-    def where(self, kept: pl.Series | Bools) -> "Lines":
+    def where(self, kept: pl.Series | Bools) -> Lines:
         return Lines(self.origin, self.text.filter(pl.Series(kept)), self.numbers[np.asarray(kept)])
 
-    def filled(self) -> "Lines":
+    def filled(self) -> Lines:
         return self.where(self.text != "")
 
     def require(self, sound: pl.Series | Bools, complaint: str) -> None:
@@ -53,17 +53,17 @@ class Lines:
             at = faults[0]
             raise InputError(f"{self.origin}, line {self.numbers[at]}: {quoted([self.text[at]])} {complaint}")
 
-    def split(self, separator: str) -> tuple["Lines", Ints]:
+    def split(self, separator: str) -> tuple[Lines, Ints]:
         """All the parts, and how many each text has."""
         return self._flattened(self.text.str.split(separator))
 
-    def words(self) -> tuple["Lines", Ints]:
+    def words(self) -> tuple[Lines, Ints]:
         """As `split`, at runs of spaces and tabs, for texts that are not blank."""
         if self.text.str.contains(r"\t|  ").any():
             return self._flattened(self.text.str.extract_all(r"[^ \t]+"))
         return self.split(" ")  # several times as fast as the pattern
 
-    def fields(self, separator: str | None, width: int, complaint: str) -> list["Lines"]:
+    def fields(self, separator: str | None, width: int, complaint: str) -> list[Lines]:
         """The columns of texts that each have `width` parts, or words if there is no separator."""
         parts, counts = self.words() if separator is None else self.split(separator)
         self.require(counts == width, complaint)
@@ -79,7 +79,7 @@ class Lines:
         self.require(values.is_finite(), f"is not {what}. Use a number such as 0.5, within ±3.4e38.")
         return values.to_numpy(writable=True)
 
-    def _flattened(self, parts: pl.Series) -> tuple["Lines", Ints]:
+    def _flattened(self, parts: pl.Series) -> tuple[Lines, Ints]:
         counts = parts.list.len().to_numpy().astype(np.int64)
         return Lines(self.origin, parts.explode(), np.repeat(self.numbers, counts)), counts
 
@@ -108,7 +108,7 @@ def read_blocks(path: File, encoding: str = "utf-8", advice: str = "") -> Iterat
         raise InputError(
             f"{source}: is not {encoding} text. {advice or 'Unpack or copy it again.'}"
         ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError(f"{source}: is not a whole gzip file. Compress or copy it again.") from None
     except OSError as error:
         raise InputError(f"{source}: cannot be read: {error.strerror or error}. Check the path.") from None

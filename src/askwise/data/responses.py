@@ -43,7 +43,7 @@ class Responses:
         """The codes of the person and of the item, and what each stands for."""
         return [self.person.codes, self.item.codes], [self.person.vocabulary, self.item.vocabulary]
 
-    def take(self, rows: Ints) -> "Responses":
+    def take(self, rows: Ints) -> Responses:
         """The rows at these positions."""
         return replace(
             self,
@@ -55,7 +55,7 @@ class Responses:
             context=None if self.context is None else self.context.take(rows),
         )
 
-    def answered(self) -> "Responses":
+    def answered(self) -> Responses:
         """The rows that have a response, and a weight above 0."""
         lacking = np.isnan(self.response)
         if lacking.all():

@@ -102,7 +102,7 @@ def _from_file(path: Path, columns: Sequence[str] | None, encoding: str) -> Tabl
         names, cells, rows = read_delimited(path, encoding, has_header=not columns)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}. Check the path.") from None
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException:
         raise InputError(f"{path}: is not a whole Parquet file. Export or copy it again.") from None
     return Table(str(path), names, cells.to_series, rows)
 

@@ -31,11 +31,11 @@ class Coding(NamedTuple):
     missing: Sequence[str]
     positive_from: float | None
 
-    def for_more(self) -> "Coding":
+    def for_more(self) -> Coding:
         """How to read more responses like these. A few ordinal ones need not show every level."""
         return self._replace(task="binary" if self.task == "binary" else "numeric")
 
-    def checked(self) -> "Coding":
+    def checked(self) -> Coding:
         if self.task not in (None, *get_args(Task)):
             raise InputError(f"The task must be binary, numeric or ordinal, not {self.task!r}.")
         if self.positive_from is None:
@@ -153,8 +153,8 @@ def _are_strays(levels: Floats, counts: Ints, odd: Bools) -> bool:
     """Whether the odd values among right and wrong are rare, or look like codes."""
     if (~odd).sum() < 2:
         return False
-    return counts[odd].sum() <= _STRAY_SHARE * counts.sum() or _look_like_codes(levels[odd])
+    return bool(counts[odd].sum() <= _STRAY_SHARE * counts.sum()) or _look_like_codes(levels[odd])
 
 
 def _look_like_codes(odd: Floats) -> bool:
-    return len(odd) <= 3 and abs(odd).min() >= 7
+    return len(odd) <= 3 and bool(abs(odd).min() >= 7)

@@ -20,14 +20,14 @@ class Sheet(NamedTuple):
     real: Bools  # False in the padding
 
     @classmethod
-    def of(cls, items: Ints, responses: Floats, starts: Ints, counts: Ints) -> "Sheet":
+    def of(cls, items: Ints, responses: Floats, starts: Ints, counts: Ints) -> Sheet:
         """Person k has the `counts[k]` answers from `starts[k]` on."""
         slots = np.arange(counts.max())
         real = slots < counts[:, None]
         rows = np.where(real, starts[:, None] + slots, 0)
         return cls(items[rows], responses[rows], real)
 
-    def over_bank(self, size: int, banned: "Sheet") -> "Sheet":
+    def over_bank(self, size: int, banned: Sheet) -> Sheet:
         """With every item that is not banned, and no response to those that the person did not answer."""
         responses, real = np.full((len(self.items), size), np.nan), np.ones((len(self.items), size), bool)
         responses[self.real.nonzero()[0], self.items[self.real]] = self.responses[self.real]

@@ -47,14 +47,14 @@ class Blocks:
     second: Floats  # table (features, packed): E[c cᵀ]
 
     @classmethod
-    def zeros(cls, size: int, rank: int) -> "Blocks":
+    def zeros(cls, size: int, rank: int) -> Blocks:
         """θ = 0 for certain."""
         first, second = new_table(size, rank + 2), new_table(size, len(multiplicity(rank + 2)))
         first[:, 1] = second[:, positions(rank + 2)[1, 1]] = 1
         return cls(rank, first, second)
 
     @classmethod
-    def of(cls, mean: Floats, covariance: Floats) -> "Blocks":
+    def of(cls, mean: Floats, covariance: Floats) -> Blocks:
         """From θ ~ N(mean, covariance), with shapes (features, D) and (features, D, D) or (D, D)."""
         rank = mean.shape[1] - 1
         first = np.insert(mean.astype(np.float32), 1, 1, axis=1)
@@ -64,7 +64,7 @@ class Blocks:
         return cls(rank, as_table(first), as_table(first[:, rows] * first[:, columns] + spread))
 
     @classmethod
-    def independent(cls, mean: Floats, variances: Floats | float = 0.0) -> "Blocks":
+    def independent(cls, mean: Floats, variances: Floats | float = 0.0) -> Blocks:
         """From θ ~ N(mean, diag(variances)), or from points."""
         blocks = cls.of(mean, np.zeros((mean.shape[1],) * 2, np.float32))
         inner = swap(blocks.rank)[1:]
@@ -72,7 +72,7 @@ class Blocks:
         return blocks
 
     @classmethod
-    def joined(cls, parts: Sequence["Blocks"]) -> "Blocks":
+    def joined(cls, parts: Sequence[Blocks]) -> Blocks:
         """A copy of each part in turn."""
         blocks, start = cls.zeros(sum(map(len, parts)), parts[0].rank), 0
         for part in parts:
@@ -86,13 +86,13 @@ class Blocks:
     def __len__(self) -> int:
         return len(self.first)
 
-    def __getitem__(self, features: slice | Ints) -> "Blocks":
+    def __getitem__(self, features: slice | Ints) -> Blocks:
         return Blocks(self.rank, self.first[features], self.second[features])
 
-    def __setitem__(self, features: slice | Ints, blocks: "Blocks") -> None:
+    def __setitem__(self, features: slice | Ints, blocks: Blocks) -> None:
         self.first[features], self.second[features] = blocks.first, blocks.second
 
-    def gather(self, codes: Ints, otherwise: "Blocks | None" = None) -> "Blocks":
+    def gather(self, codes: Ints, otherwise: Blocks | None = None) -> Blocks:
         """A copy of these blocks, with `otherwise` for the code −1."""
         first, second = (
             table.take(codes, axis=0, out=new_table(len(codes), table.shape[1]), mode="clip")
@@ -103,7 +103,7 @@ class Blocks:
             chosen[np.flatnonzero(codes < 0)] = otherwise
         return chosen
 
-    def average(self) -> "Blocks":
+    def average(self) -> Blocks:
         """One block with the moments of a feature that is drawn from these."""
         first, second = (table.mean(0, np.float64, keepdims=True) for table in (self.first, self.second))
         return Blocks(self.rank, as_table(first), as_table(second))
@@ -114,7 +114,7 @@ class Blocks:
             self.second[:, positions(self.rank + 2)[inner, inner]] - self.first[:, inner] ** 2, 0
         )
 
-    def revised(self, shift: Floats, factors: Floats) -> "Blocks":
+    def revised(self, shift: Floats, factors: Floats) -> Blocks:
         """With each mean shifted and each variance scaled. The correlations stay."""
         rows, columns = triangle(self.rank + 2)
         moved, scales = (
@@ -142,7 +142,7 @@ class Blocks:
         return self.second.take(order, axis=1) * counted
 
     def scores(
-        self, starts: Ints, index: Ints, partners: "Blocks", certain: bool = False
+        self, starts: Ints, index: Ints, partners: Blocks, certain: bool = False
     ) -> tuple[Floats, Floats]:
         """Mean and variance of the score of each block k with partners[index[starts[k]:starts[k + 1]]]."""
         mean = paired_dots(starts, index, as_table(self.swapped_first()), partners.first)

@@ -25,14 +25,14 @@ class Examples(NamedTuple):
     offset: Floats  # added to each row's score. A softmax changes it in place between passes
 
     @classmethod
-    def of(cls, matrix: Matrix, response: Floats | Ints | Bools, weight: Floats | None = None) -> "Examples":
+    def of(cls, matrix: Matrix, response: Floats | Ints | Bools, weight: Floats | None = None) -> Examples:
         weight = np.ones(len(matrix)) if weight is None else weight
         return cls(matrix, *(np.array(v, np.float32) for v in (response, weight, np.zeros(len(matrix)))))
 
-    def take(self, rows: Ints) -> "Examples":
+    def take(self, rows: Ints) -> Examples:
         return Examples(self.matrix[rows], self.response[rows], self.weight[rows], self.offset[rows])
 
-    def follow(self, whole: "Examples", rows: Ints) -> "Examples":
+    def follow(self, whole: Examples, rows: Ints) -> Examples:
         """Bring up to date the offsets of rows that were taken from `whole`."""
         if whole.offset[rows[0]] or self.offset[0]:
             self.offset[:] = whole.offset[rows]

@@ -23,7 +23,7 @@ class Layout:
     fields: Bools  # the groups with exactly one 1 in every training row. A row with none gets the spare
 
     @classmethod
-    def learn(cls, matrix: Matrix, weight: Floats, groups: Ints | None, centred: bool = True) -> "Layout":
+    def learn(cls, matrix: Matrix, weight: Floats, groups: Ints | None, centred: bool = True) -> Layout:
         """`groups` has a label for each column. By default the one-hot fields are found."""
         columns = matrix.transposed()
         used, rows = columns.counts() > 0, weight.sum(dtype=float)

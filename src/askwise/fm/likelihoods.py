@@ -45,7 +45,7 @@ class Likelihood(Protocol):
     ) -> tuple[Floats, Floats]:
         """Sites that are exact given a draw of some latent variable, for Gibbs sampling."""
 
-    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> "Likelihood":
+    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> Likelihood:
         """The best likelihood of this kind for these rows, or with `rng` a draw from its posterior."""
 
 
@@ -80,7 +80,7 @@ class Normal:
     reach: ClassVar[float] = np.inf
 
     @classmethod
-    def of(cls, squares: float, rows: float, rng: Random | None) -> "Normal":
+    def of(cls, squares: float, rows: float, rng: Random | None) -> Normal:
         """From Σ E[(y − f)²] over that many rows."""
         return cls(max(float(squares / (rng.chisquare(rows + 2) if rng else rows)), _LEAST_NOISE))
 
@@ -95,7 +95,7 @@ class Normal:
     ) -> tuple[Floats, Floats]:
         return self.sites(response, scores)
 
-    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> "Normal":
+    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> Normal:
         response, weight, mean, variance = rows()
         squares = weight * ((response - mean) ** 2 + variance)
         return self.of(squares.sum(dtype=float), weight.sum(dtype=float), rng)
@@ -128,5 +128,5 @@ class Logit:
             gammas = rng.standard_gamma(weight, scales.shape, np.float32) / weight
         return np.tanh(half) / (4 * half) + np.einsum("kn,kn->n", gammas - 1, scales), response - 0.5
 
-    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> "Logit":
+    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> Logit:
         return self

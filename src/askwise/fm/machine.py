@@ -33,7 +33,7 @@ class Machine:
         rows, used = self.layout.encode(matrix, len(self.posterior.blocks)).compact()
         return posterior_scores(rows, [self.posterior.choose(used)], apply)
 
-    def updated(self, examples: Examples, apply: Map) -> "Machine":
+    def updated(self, examples: Examples, apply: Map) -> Machine:
         """After more rows. A column that they are the first to use starts as its group's spare."""
         layout, blocks = self.layout, self.posterior.blocks
         spare = (layout.feature > layout.constant) & (layout.feature <= layout.constant + len(layout.sizes))

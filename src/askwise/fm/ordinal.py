@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import ClassVar
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from askwise.fm.likelihoods import Random, Scored, Scores
 from askwise.numerics.arrays import Floats
-from askwise.numerics.lazy import lazy
 from askwise.numerics.normal import Between, draw_between, shares_between
 from askwise.numerics.tabulated import GRID, average, histogram
 
@@ -23,21 +23,21 @@ class Ordinal:
     reach: ClassVar[float] = 1.0
 
     @classmethod
-    def of(cls, counts: Floats) -> "Ordinal":
+    def of(cls, counts: Floats) -> Ordinal:
         """A start, from how often each category occurs."""
         shares = (counts + 0.5) / (counts + 0.5).sum()
         return cls(np.array([NormalDist(0, _USUAL_SPREAD).inv_cdf(share) for share in shares.cumsum()[:-1]]))
 
-    @lazy
+    @cached_property
     def _edges(self) -> Floats:
         return np.r_[-np.inf, self.cuts, np.inf]
 
-    @lazy
+    @cached_property
     def _noise(self) -> Between:
         """ε given each category, at each score of the grid."""
         return Between.of(self._edges[:-1, None] - GRID, self._edges[1:, None] - GRID)
 
-    @lazy
+    @cached_property
     def _tables(self) -> tuple[Floats, Floats]:
         """ℓ′ and −ℓ″."""
         return self._noise.mean(), self._noise.shrinkage()
@@ -61,7 +61,7 @@ class Ordinal:
             noise = centre + (noise - centre) / np.sqrt(weight)
         return np.ones(len(codes), np.float32), (mean + noise).astype(np.float32)
 
-    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> "Ordinal":
+    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> Ordinal:
         """One Newton step on the cuts; a draw adds the noise of the Laplace approximation."""
         response, weight, mean, variance = rows()
         mass = histogram(len(self.cuts) + 1, response.astype(np.int32), weight, mean, variance)
@@ -94,5 +94,5 @@ class Probit(Ordinal):
         score = NormalDist().inv_cdf(mean)
         return score, 1 / NormalDist().pdf(score)
 
-    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> "Probit":
+    def learn(self, rows: Callable[[], Scored], rng: Random | None = None) -> Probit:
         return self

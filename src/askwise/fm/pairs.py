@@ -1,6 +1,7 @@
 """The design for a person and an item in each row, and nothing else."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from askwise.fm.prior import Family
 from askwise.fm.solve import Sums
 from askwise.fm.state import State
 from askwise.numerics.arrays import Floats, Ints
-from askwise.numerics.lazy import lazy
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.sparse import sort_by_group, weighted_sums
 from askwise.numerics.threads import Map, split
@@ -66,10 +66,12 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.sides[0].response)
 
-    @lazy
+    @cached_property
     def examples(self) -> Examples:
         features, sizes, response, weight = self._given
-        return Examples.of(Matrix.beside(list(map(Matrix.one_hot, features, sizes))), response, weight)
+        return Examples.of(
+            Matrix.beside(list(map(Matrix.one_hot, features, sizes, strict=True))), response, weight
+        )
 
     def begin(self, state: State, step: Step) -> Likelihood:
         if isinstance(state.likelihood, Normal) or not step.learn:

@@ -25,7 +25,7 @@ class Posterior(NamedTuple):
     draws: Floats | None = None  # (draws, features, D), for as many of the first features as were sampled
 
     @classmethod
-    def of(cls, fit: Fit, features: slice) -> "Posterior":
+    def of(cls, fit: Fit, features: slice) -> Posterior:
         blocks = fit.state.blocks[features]
         return cls(blocks, None if fit.draws is None else fit.draws[:, features, : blocks.rank + 1])
 

@@ -21,15 +21,15 @@ class Prior(NamedTuple):
     covariance: Floats  # (D, D)
 
     @classmethod
-    def centred(cls, family: "Family", covariance: Floats) -> "Prior":
+    def centred(cls, family: Family, covariance: Floats) -> Prior:
         return cls(np.zeros((family.covariates.shape[1], len(covariance))), covariance)
 
     @classmethod
-    def flat(cls, family: "Family", size: int) -> "Prior":
+    def flat(cls, family: Family, size: int) -> Prior:
         """One that adds nothing."""
         return cls.centred(family, np.eye(size) / ABSENT)
 
-    def divergence(self, earlier: "Prior") -> float:
+    def divergence(self, earlier: Prior) -> float:
         """Twice the Kullback–Leibler divergence from an earlier covariance to this one."""
         ratio = np.linalg.solve(earlier.covariance, self.covariance)
         return np.trace(ratio) - len(ratio) - np.linalg.slogdet(ratio)[1]
@@ -96,7 +96,7 @@ class Context(NamedTuple):
     biases: bool
 
     @classmethod
-    def of(cls, size: int, biases: bool = True) -> "Context":
+    def of(cls, size: int, biases: bool = True) -> Context:
         return cls(np.zeros((size, 1)), biases)
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
@@ -116,7 +116,7 @@ class Fixed(NamedTuple):
     covariates: Floats
 
     @classmethod
-    def of(cls, size: int) -> "Fixed":
+    def of(cls, size: int) -> Fixed:
         return cls(np.zeros((size, 1)))
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:

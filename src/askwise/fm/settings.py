@@ -19,7 +19,7 @@ class Settings(NamedTuple):
     iterate: str | None = None
 
     @classmethod
-    def of(cls, owner: object, seed: int) -> "Settings":
+    def of(cls, owner: object, seed: int) -> Settings:
         """From an owner's attributes of the same names."""
         return cls(seed, *(getattr(owner, name) for name in cls._fields[1:]))
 

@@ -36,7 +36,7 @@ class Descent(NamedTuple):
     centre: Floats  # that the penalty pulls toward
 
     @classmethod
-    def of(cls, *tables: Floats | float) -> "Descent":
+    def of(cls, *tables: Floats | float) -> Descent:
         """From the points, and values that broadcast to their shape."""
         return cls(*map(as_table, np.broadcast_arrays(*tables)))
 

@@ -41,7 +41,7 @@ class Batch(NamedTuple):
     scale: float  # N / |B|
 
     @classmethod
-    def of(cls, whole: Examples, counts: Ints, rows: Ints) -> "Batch":
+    def of(cls, whole: Examples, counts: Ints, rows: Ints) -> Batch:
         examples = whole.take(rows)
         matrix, features = examples.matrix.compact()
         shares = (np.bincount(matrix.index) / counts[features]).astype(np.float32)

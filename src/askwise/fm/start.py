@@ -85,7 +85,10 @@ def _shares(design: Design, deviations: Floats) -> Floats:
     own = [counts[group.features] for group in design.groups[:-1]]
     floors = np.array(
         [
-            min(each.sum() / max(len(each), 1) / _PLENTY, _FLOORS[1] * len(matrix) / max(each.sum(), 1))
+            min(
+                int(each.sum()) / max(len(each), 1) / _PLENTY,
+                _FLOORS[1] * len(matrix) / max(int(each.sum()), 1),
+            )
             for each in own
         ]
     )

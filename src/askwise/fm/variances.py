@@ -28,7 +28,7 @@ class Gaussians(NamedTuple):
     own: Floats  # (features,): vᵀ C v − ‖C‖² / 2 over the factors, the terms that pair a feature with itself
 
     @classmethod
-    def of(cls, blocks: Blocks) -> "Gaussians":
+    def of(cls, blocks: Blocks) -> Gaussians:
         size, count, inner = blocks.rank + 1, len(blocks), swap(blocks.rank)[1:]
         out = cls(
             new_table(count, size), new_table(count, (size + 1) * padded(size)), np.empty(count, np.float32)
@@ -46,7 +46,7 @@ class Doubts(NamedTuple):
     mass: Floats  # (features,): Σ h x²
 
     @classmethod
-    def zeros(cls, count: int, size: int) -> "Doubts":
+    def zeros(cls, count: int, size: int) -> Doubts:
         return cls(new_table(count, (size + 3) * padded(size)), np.zeros(count, np.float32))
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import Bounds, LinearConstraint, milp
+lazy from scipy.sparse import csr_array
 
 from askwise.errors import InputError
 from askwise.numerics.arrays import Bools, Ints
@@ -106,9 +108,6 @@ class Blueprint:
 
     def _solve(self, asked: Ints, allowed: Bools, wanted: Bools, kept: Bools | None = None) -> Bools | None:
         """The rest of a test that meets the `kept` bounds and has some wanted item, if there is one."""
-        from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import, and seldom needed
-        from scipy.sparse import csr_array
-
         rows, counts = slice(None) if kept is None else kept, self._counts(asked)
         members = csr_array(self._members.entries[::-1], self._members.shape)
         least, most = self._sets.least - counts, np.maximum(self._sets.most - counts, 0)

@@ -33,7 +33,7 @@ class Design(NamedTuple):
         items: Iterable[object] | None,
         rules: Rules | None,
         stopping: Stopping,
-    ) -> "Design":
+    ) -> Design:
         """Refuses what cannot work."""
         chosen, newcomer, stopping = (
             make_policy(policy or DEFAULT[model.task]),

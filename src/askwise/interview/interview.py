@@ -232,7 +232,7 @@ class Interview:
     @classmethod
     def from_json(
         cls, text: str | bytes, model: Model, policy: Score | None = None, rules: Rules | None = None
-    ) -> "Interview":
+    ) -> Interview:
         """Go on from `to_json`, at the same pending question.
 
         Give `policy` again if it was a function, and `rules` to go on sharing their exposure cap.
@@ -246,7 +246,7 @@ class Interview:
             return cls._resumed(saved, model, policy, rules)
         except InputError:
             raise
-        except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+        except KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, RecursionError:
             raise InputError(
                 "This is not a saved interview of this model, or it is cut short or damaged."
             ) from None
@@ -254,7 +254,7 @@ class Interview:
     @classmethod
     def _resumed(
         cls, saved: dict[str, Any], model: Model, policy: Score | None, rules: Rules | None
-    ) -> "Interview":
+    ) -> Interview:
         if not (chosen := saved["policy"] or policy):
             raise InputError("This interview ran on a function of your own. Pass it again as `policy`.")
         own = Rules.from_state(saved["rules"]) if rules is None and saved["rules"] else rules

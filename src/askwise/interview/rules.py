@@ -87,7 +87,7 @@ class Rules:
             self._exposure.people += int((log["step"] == 0).sum())
             self._exposure.counts += np.bincount(codes[codes >= 0], minlength=len(items))
 
-    def afresh(self) -> "Rules":
+    def afresh(self) -> Rules:
         """The same rules, with no exposure so far."""
         rules = copy.copy(self)
         rules._exposure = self._exposure and Exposure(self._exposure.cap)
@@ -113,7 +113,7 @@ class Rules:
         if self._exposure:
             self._exposure.follow(items)
             for bound in blueprint.bounds:
-                if bound.least > self._exposure.cap * (size := allowed[bound.items].sum()) + 1e-9:
+                if bound.least > self._exposure.cap * (size := int(allowed[bound.items].sum())) + 1e-9:
                     raise InputError(
                         f"With {bound.rule} from {counted(size, 'item')}, exposure is at least "
                         f"{bound.least / size:.0%}, and the cap is {self._exposure.cap:.0%}. Raise it, "
@@ -151,7 +151,7 @@ class Rules:
         return {"among": self._among, "exposure": exposure, "limits": self._limits, "items": self._described}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> "Rules":
+    def from_state(cls, state: Mapping[str, Any]) -> Rules:
         rules = cls(among=state["among"], exposure=state["exposure"])
         rules._limits, rules._described = [_Limit(*limit) for limit in state["limits"]], list(state["items"])
         return rules

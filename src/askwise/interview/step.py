@@ -53,11 +53,11 @@ class Sitting(NamedTuple):
         allowed = (
             self._preferred()
             if self.restraints.simple
-            else np.array([*map(self._open, range(len(own)), own)])
+            else np.array([*map(self._open, range(len(own)), own, strict=True)])
         )
         return probabilities(scores, allowed, self.restraints.among)
 
-    def answer(self, answers: Answers) -> "Sitting":
+    def answer(self, answers: Answers) -> Sitting:
         history = *self.history, answers
         return Sitting(
             self.belief.update(answers),
@@ -67,7 +67,7 @@ class Sitting(NamedTuple):
             self.restraints,
         )
 
-    def awaiting(self, items: Ints) -> "Sitting":
+    def awaiting(self, items: Ints) -> Sitting:
         """For choosing the next question of a batch, before these are answered."""
         places = self.belief.places
         own, others = (

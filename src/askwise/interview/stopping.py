@@ -30,7 +30,7 @@ class Stopping(NamedTuple):
     pass_mark: float | None = None
     level: float = 0.95  # of the interval, which must lie on one side of the mark
 
-    def checked(self) -> "Stopping":
+    def checked(self) -> Stopping:
         if self.questions is not None:
             check_whole("The number of questions", self.questions, 0)
         check_share("The level", self.level, 0.95)

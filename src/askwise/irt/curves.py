@@ -131,7 +131,7 @@ class Items(NamedTuple):
     def absent(self) -> Bools:
         return self.intercepts <= ABSENT
 
-    def take(self, items: slice | Ints) -> "Items":
+    def take(self, items: slice | Ints) -> Items:
         return self._replace(values=self.values[items])
 
     def shares(self, abilities: Floats) -> Floats:

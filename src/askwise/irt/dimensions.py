@@ -45,7 +45,7 @@ class Unbiased(Population):
     """People whose bias stays 0."""
 
     def learn(self, prior: Prior, members: Members, rng: Random | None) -> Prior:
-        spread = np.diag(prior.covariance)[1:].mean()
+        spread = float(np.diag(prior.covariance)[1:].mean())
         return _pinned(super().learn(prior, members._replace(spread=spread), rng))
 
 

@@ -1,12 +1,12 @@
 """Posteriors of one ability on evenly spaced nodes, from sparse answers."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from askwise.irt.curves import Items
 from askwise.numerics.arrays import Floats, Ints, as_table
-from askwise.numerics.lazy import lazy
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.sparse import paired_dots, sort_by_group, weighted_sums
 from askwise.numerics.threads import split
@@ -37,7 +37,7 @@ class Grid(NamedTuple):
         density = np.exp(-(self.standard**2) / 2)
         return density / density.sum()
 
-    def resolving(self, information: float, items: Items) -> "Grid":
+    def resolving(self, information: float, items: Items) -> Grid:
         """Fine enough for posteriors with this much information, and for the steepest curve."""
         per_unit = max(information**0.5 / 1.4, abs(items.slopes).max() / 1.5)
         wanted = np.ceil(2 * _REACH * self.spread * per_unit / _NODES) * _NODES
@@ -51,14 +51,14 @@ class Sheets:
         self.cells = cells
 
     @classmethod
-    def of(cls, person: Ints, item: Ints, category: Ints, weight: Floats, shape: Ints) -> list["Sheets"]:
+    def of(cls, person: Ints, item: Ints, category: Ints, weight: Floats, shape: Ints) -> list[Sheets]:
         """In pieces of work. `shape` counts the people, the items and the categories."""
         people, items, categories = map(int, shape)
         cell = (category * items + item).astype(np.int32)
         whole = Matrix(*sort_by_group(person, people, cell, weight.astype(np.float32)), categories * items)
         return [cls(whole[some]) for some in split(whole.counts() + 10, max(_CHUNK, 20 * whole.width))]
 
-    @lazy
+    @cached_property
     def _people(self) -> Matrix:
         return self.cells.transposed()
 

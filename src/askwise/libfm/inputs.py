@@ -24,7 +24,7 @@ class Inputs(NamedTuple):
     groups: Ints | None
 
     @classmethod
-    def read(cls, flags: Flags) -> "Inputs":
+    def read(cls, flags: Flags) -> Inputs:
         _check_outputs(flags)
         _note_unused(flags)
         train, test = _examples(flags.train, flags.task), _examples(flags.test, flags.task)
@@ -54,7 +54,7 @@ class Inputs(NamedTuple):
             )
         return cls(train, test, validation, groups).widened(max(width, 0 if groups is None else len(groups)))
 
-    def widened(self, width: int) -> "Inputs":
+    def widened(self, width: int) -> Inputs:
         def wide(examples: Examples) -> Examples:
             return examples._replace(matrix=replace(examples.matrix, width=width))
 

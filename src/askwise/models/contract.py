@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,6 @@ from askwise.models.file import Contents, write_model
 from askwise.models.scores import Scores, score_table
 from askwise.numerics.arrays import Ints
 
-Learned = TypeVar("Learned")
 Progress = Callable[[float], None]
 """Hears how much of the work is done, from 0 to 1."""
 
@@ -37,7 +36,7 @@ def probability_column(level: float) -> str:
     return f"probability_{level:.15g}"
 
 
-def fitted(learned: Learned | None) -> Learned:
+def fitted[Learned](learned: Learned | None) -> Learned:
     if learned is None:
         raise InputError("This model is not fitted yet. Call fit first.")
     return learned

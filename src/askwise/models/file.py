@@ -5,7 +5,7 @@ import os
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from askwise.numerics.arrays import Floats, Ints
 
 FORMAT = 2
 _HEADER = "askwise.json"
-Loaded = TypeVar("Loaded")
 
 
 class Contents(NamedTuple):
@@ -65,7 +64,7 @@ def write_model(path: str | os.PathLike[str], kind: str, contents: Contents) -> 
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
 
 
-def read_model(
+def read_model[Loaded](
     path: str | os.PathLike[str], builders: Mapping[str, Callable[[Contents], Loaded]], wanted: str = ""
 ) -> Loaded:
     """Build what the file holds, with the builder for its kind. `wanted` names them if they are not all."""

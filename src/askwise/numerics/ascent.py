@@ -26,7 +26,7 @@ def climb(slope: Callable[[Floats], Slope | None], point: Floats) -> Iterator[tu
     while here:
         direction = _direction(here, memory)
         yield point, float(direction @ here.gradient)
-        move = direction * min(1, _REACH / abs(direction).max())
+        move = direction * min(1.0, _REACH / float(abs(direction).max()))
         for _ in range(_HALVINGS):
             there = slope(point + move)
             if there and there.value > here.value - _ROUNDING * abs(here.value):

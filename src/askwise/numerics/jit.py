@@ -6,11 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba's cache misses edits to callees in other files. Kernels call across files only into these,
 # so their checksum goes into the name that each kernel is cached under.
@@ -18,7 +16,7 @@ _CALLEES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[
 _CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _CALLEES))
 
 
-def jit(function: Function) -> Function:
+def jit[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on the first call, keep the result on disk, and release the interpreter lock."""
     function.__qualname__ += f"_{_CHECKSUM:x}"
     kernel = numba.njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
@@ -37,7 +35,7 @@ def jit(function: Function) -> Function:
     return cast(Function, kernel)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Part of a kernel, for a call that would otherwise cost as much as its work."""
     return cast(Function, numba.njit(inline="always")(function))
 

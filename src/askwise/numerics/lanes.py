@@ -105,7 +105,10 @@ def _define(operators: list[Any], instruction: str) -> None:
             repeated = builder.shuffle_vector(first, first, ir.VectorType(_INDEX, TILE)(None))
             return [repeated] * signature.return_type.tiles
 
-        apply, pairs = getattr(builder, instruction), zip(*map(tiles, arguments, signature.args), strict=True)
+        apply, pairs = (
+            getattr(builder, instruction),
+            zip(*map(tiles, arguments, signature.args, strict=True), strict=True),
+        )
         return cgutils.pack_array(builder, [apply(*pair, flags=["contract"]) for pair in pairs])
 
     for symbol in operators:

@@ -23,7 +23,7 @@ class Matrix:
     width: int
 
     @classmethod
-    def of(cls, counts: Ints, index: Ints, values: Floats, width: int) -> "Matrix":
+    def of(cls, counts: Ints, index: Ints, values: Floats, width: int) -> Matrix:
         """From the number of entries in each row, and all entries row after row."""
         starts = np.zeros(len(counts) + 1, np.int64)
         np.cumsum(counts, out=starts[1:])
@@ -32,18 +32,18 @@ class Matrix:
         )
 
     @classmethod
-    def one_hot(cls, codes: Ints, width: int) -> "Matrix":
+    def one_hot(cls, codes: Ints, width: int) -> Matrix:
         """The code −1 gives an empty row."""
         index = codes[codes >= 0]
         return cls.of((codes >= 0).astype(np.int64), index, np.ones(len(index), np.float32), width)
 
     @classmethod
-    def dense(cls, values: Floats) -> "Matrix":
+    def dense(cls, values: Floats) -> Matrix:
         rows, columns = np.nonzero(values)
         return cls.of(np.count_nonzero(values, axis=1), columns, values[rows, columns], values.shape[1])
 
     @classmethod
-    def beside(cls, parts: Sequence["Matrix"]) -> "Matrix":
+    def beside(cls, parts: Sequence[Matrix]) -> Matrix:
         """The columns of each part in turn."""
         starts = np.sum([part.starts for part in parts], axis=0)
         index, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
@@ -64,7 +64,7 @@ class Matrix:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __getitem__(self, rows: slice | Ints) -> "Matrix":
+    def __getitem__(self, rows: slice | Ints) -> Matrix:
         """Some rows. A slice shares their memory."""
         if isinstance(rows, slice):
             first, last, _ = rows.indices(len(self))
@@ -88,7 +88,7 @@ class Matrix:
         """The row of each entry."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.counts())
 
-    def holding(self, values: Floats) -> "Matrix":
+    def holding(self, values: Floats) -> Matrix:
         return Matrix(self.starts, self.index, values, self.width)
 
     def columns(self, chosen: Ints) -> Floats:
@@ -99,25 +99,25 @@ class Matrix:
         out[self.rows(), place[self.index]] = self.values
         return out[:, :-1]
 
-    def without(self, columns: Bools) -> "Matrix":
+    def without(self, columns: Bools) -> Matrix:
         """With these columns empty."""
         kept = ~columns[self.index]
         return Matrix(np.r_[0, np.cumsum(kept)][self.starts], self.index[kept], self.values[kept], self.width)
 
-    def scattered(self, kept: Bools) -> "Matrix":
+    def scattered(self, kept: Bools) -> Matrix:
         """With its rows where `kept` is true, and empty rows between them."""
         counts = np.zeros(len(kept), np.int64)
         counts[kept] = self.counts()
         return Matrix.of(counts, self.index, self.values, self.width)
 
-    def compact(self) -> tuple["Matrix", Ints]:
+    def compact(self) -> tuple[Matrix, Ints]:
         """Without the empty columns, in order; and the columns that are left."""
         used, index = (
             np.unique(self.index, return_inverse=True) if self.width > 8 * len(self.index) else _used(self)
         )
         return Matrix(self.starts, index.astype(np.int32, copy=False), self.values, len(used)), used
 
-    def transposed(self) -> "Matrix":
+    def transposed(self) -> Matrix:
         return Matrix(*sort_by_group(self.index, self.width, self.rows(), self.values), len(self))
 
 

@@ -4,6 +4,7 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import log_ndtr, ndtr, ndtri
 
 from askwise.numerics.arrays import Floats
 
@@ -22,8 +23,6 @@ def standard_normal(rng: np.random.Generator, *shape: int) -> Floats:
 
 def below(x: Floats) -> Floats:
     """Φ(x)."""
-    from scipy.special import ndtr  # SciPy is slow to import, and only the probit needs it
-
     return ndtr(x)
 
 
@@ -43,9 +42,7 @@ class Between(NamedTuple):
     at_high: Floats
 
     @classmethod
-    def of(cls, low: Floats, high: Floats) -> "Between":
-        from scipy.special import log_ndtr
-
+    def of(cls, low: Floats, high: Floats) -> Between:
         low, high = np.maximum(low, -_FAR), np.minimum(high, _FAR)
         _, lower, upper = _mirrored(low, high)
         top = log_ndtr(upper)
@@ -61,8 +58,6 @@ class Between(NamedTuple):
 
 
 def draw_between(low: Floats, high: Floats, rng: np.random.Generator) -> Floats:
-    from scipy.special import ndtri
-
     sign, low, high = _mirrored(low, high)
     least = below(low)
     return sign * np.clip(ndtri(least + (1 - rng.random(len(low))) * (below(high) - least)), low, high)

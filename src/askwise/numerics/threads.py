@@ -18,7 +18,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 
 
 def available_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager

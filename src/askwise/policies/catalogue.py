@@ -41,7 +41,7 @@ def make_policy(name: str | Score) -> Policy:
         return POLICIES[base](*texts)._replace(name=name)
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InputError(
             f"The policy {base!r} does not take {':'.join(texts)!r}. Parameters are like {_PARAMETERS}."
         ) from None

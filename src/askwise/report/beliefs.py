@@ -1,7 +1,5 @@
 """Plots of what an interview has learned about its person."""
 
-from typing import TypeVar
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
@@ -16,7 +14,6 @@ from askwise.report.figures import BLUE, COLOURS, new_figure
 
 _REACH, _RADIUS = 1.96, 2.448  # of 95% intervals and ellipses, in standard deviations
 _MOST_STEPS = 30  # that are drawn one over another
-Step = TypeVar("Step")
 
 
 def plot_beliefs(interview: Interview) -> Figure:
@@ -75,5 +72,5 @@ def plot_ellipses(interview: Interview) -> Figure:
     return figure
 
 
-def _thinned(steps: list[Step]) -> list[Step]:
+def _thinned[Step](steps: list[Step]) -> list[Step]:
     return [steps[at] for at in np.linspace(0, len(steps) - 1, min(len(steps), _MOST_STEPS)).astype(int)]

@@ -1,15 +1,14 @@
 """Sentences and tables about a fit, an evaluation, an interview and a simulation."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from askwise.errors import counted
-
-if TYPE_CHECKING:
-    from askwise.evaluation.simulation import Simulation
-    from askwise.interview.interview import Result
+lazy from askwise.evaluation.simulation import Simulation
+lazy from askwise.interview.interview import Result
+lazy from askwise.interview.stopping import REASONS
 
 Rows = list[list[str]]
 """A table of texts, with its header first."""
@@ -59,9 +58,7 @@ def evaluation_table(scores: pl.DataFrame) -> Rows:
     ]
 
 
-def describe_result(result: "Result", questions: int) -> str:
-    from askwise.interview.stopping import REASONS
-
+def describe_result(result: Result, questions: int) -> str:
     ending = (
         f"ended after {counted(questions, 'question')}: {REASONS[result.ended]}"
         if result.ended
@@ -80,7 +77,7 @@ def describe_result(result: "Result", questions: int) -> str:
     )
 
 
-def describe_simulation(simulation: "Simulation") -> str:
+def describe_simulation(simulation: Simulation) -> str:
     facts = simulation.to_dict()
     endings = ", ".join(
         f"{count / facts['people']:.0%} by {reason}" for reason, count in facts["ended"].items()
@@ -96,7 +93,7 @@ def describe_simulation(simulation: "Simulation") -> str:
     )
 
 
-def simulation_table(simulation: "Simulation") -> Rows:
+def simulation_table(simulation: Simulation) -> Rows:
     forms = {
         "bias": "+.3f",
         "rmse": ".3f",

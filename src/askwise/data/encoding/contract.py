@@ -1,11 +1,9 @@
 """What the encoders of all kinds of column share."""
 
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 from askwise.data.cells import Column
 from askwise.numerics.matrix import Matrix
-
-Value = TypeVar("Value")
 
 
 class Part(NamedTuple):
@@ -32,7 +30,7 @@ class Encoder(Protocol):
         """By the kind of part. In training, a value that occurs once is left out, and is not unseen."""
 
 
-def typed(value: object, kind: type[Value]) -> Value:
+def typed[Value](value: object, kind: type[Value]) -> Value:
     """Check a value of a saved state."""
     if not isinstance(value, kind):
         raise TypeError(f"expected {kind.__name__}, not {type(value).__name__}")

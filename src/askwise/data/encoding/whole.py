@@ -38,7 +38,7 @@ class Encoding:
     _training: object = None  # the identity of the columns that were learned from
 
     @classmethod
-    def learn(cls, columns: Columns) -> "Encoding":
+    def learn(cls, columns: Columns) -> Encoding:
         kinds, encoders = {}, {}
         for column in columns.each:
             declared = columns.kinds.get(column.name)
@@ -59,7 +59,7 @@ class Encoding:
         return cls(kinds, encoders, columns.identity)
 
     @classmethod
-    def from_state(cls, state: Any) -> "Encoding":
+    def from_state(cls, state: Any) -> Encoding:
         """Raises KeyError, TypeError or ValueError for a state that is malformed."""
         kinds, encoders = {}, {}
         for entry in typed(typed(state, dict)["columns"], list):

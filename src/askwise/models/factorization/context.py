@@ -25,7 +25,7 @@ class Circumstances:
     @classmethod
     def of(
         cls, encoding: Encoding, posterior: Posterior, matrix: Matrix, weight: Floats | None
-    ) -> "Circumstances":
+    ) -> Circumstances:
         size = posterior.blocks.rank + 1
         sums = new_table(len(matrix), size)
         sums[:, 0] = point_scores(matrix, as_table(posterior.blocks.mean()), sums)
@@ -46,7 +46,7 @@ class Circumstances:
         return posterior_arrays(self.posterior, "context") | {"context_usual": self.usual}
 
     @classmethod
-    def from_contents(cls, contents: Contents, state: Any) -> "Circumstances":
+    def from_contents(cls, contents: Contents, state: Any) -> Circumstances:
         encoding = Encoding.from_state(state)
         posterior = read_posterior(contents, "context", sum(encoding.widths))
         return cls(encoding, posterior, contents.array("context_usual", (posterior.blocks.rank + 1,)))

@@ -22,7 +22,7 @@ class Encoded(NamedTuple):
     parts: list[Matrix]  # with an empty row for an id that has no attributes
 
     @classmethod
-    def of(cls, attributes: Attributes | None, ids: Vocabulary) -> "Encoded | None":
+    def of(cls, attributes: Attributes | None, ids: Vocabulary) -> Encoded | None:
         if attributes is None or not (found := (rows := attributes.ids.find(ids.names)) >= 0).any():
             return None
         encoding = Encoding.learn(columns := attributes.columns.take(rows[found]))
@@ -40,7 +40,7 @@ class Description:
     covariance: Floats
 
     @classmethod
-    def of(cls, encoded: Encoded, coefficients: Floats, blocks: Blocks) -> "Description":
+    def of(cls, encoded: Encoded, coefficients: Floats, blocks: Blocks) -> Description:
         """What the attributes leave unexplained is drawn from the population, whatever else explained it."""
         x, mean = Matrix.beside(encoded.parts), blocks.mean()
         residual = mean - x @ coefficients
@@ -55,7 +55,7 @@ class Description:
         return {f"{role}_{name}": getattr(self, name) for name in ("coefficients", "centre", "covariance")}
 
     @classmethod
-    def from_contents(cls, contents: Contents, role: str, state: Any) -> "Description":
+    def from_contents(cls, contents: Contents, role: str, state: Any) -> Description:
         encoding, size = Encoding.from_state(state), contents.facts["rank"] + 1
         shapes = {"coefficients": (sum(encoding.widths), size), "centre": (size,), "covariance": (size, size)}
         return cls(encoding, *(contents.array(f"{role}_{name}", shape) for name, shape in shapes.items()))

@@ -1,6 +1,7 @@
 """What a factorization has learned about its people, or about its items."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from askwise.models.factorization.description import Description
 from askwise.models.factorization.stored import posterior_arrays, read_posterior
 from askwise.models.file import Contents
 from askwise.numerics.arrays import Floats, Ints
-from askwise.numerics.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Features:
     def blocks(self) -> Blocks:
         return self.posterior.blocks
 
-    @lazy
+    @cached_property
     def newcomer(self) -> Blocks:
         """One block for anyone not seen in training: the moments of the whole population."""
         return (self.blocks if self.counts.all() else self.blocks[np.flatnonzero(self.counts)]).average()
@@ -37,7 +37,7 @@ class Features:
         """The blocks of these features, and the newcomer's for −1."""
         return self.blocks.gather(codes, self.newcomer)
 
-    def adding(self, names: list[str], blocks: Blocks) -> "Features":
+    def adding(self, names: list[str], blocks: Blocks) -> Features:
         """With more ids, which have no answers."""
         return replace(
             self,
@@ -46,7 +46,7 @@ class Features:
             counts=np.r_[self.counts, np.zeros(len(names))],
         )
 
-    def describing(self, attributes: Attributes | None) -> "Features":
+    def describing(self, attributes: Attributes | None) -> Features:
         """With those who are new among the attributes."""
         if attributes is None or not len(rows := np.flatnonzero(self.ids.find(attributes.ids.names) < 0)):
             return self
@@ -67,7 +67,7 @@ class Features:
         return posterior_arrays(self.posterior, role) | {f"{role}_counts": self.counts} | described
 
     @classmethod
-    def from_contents(cls, contents: Contents, role: str) -> "Features":
+    def from_contents(cls, contents: Contents, role: str) -> Features:
         names, state = contents.ids(role), contents.facts["encodings"].get(role)
         if not names:
             raise ValueError(role)

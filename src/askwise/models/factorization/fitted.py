@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from askwise.models.factorization.features import Features
 from askwise.models.factorization.outcomes import Outcome, outcome_kind, task_and_link
 from askwise.models.file import Contents
 from askwise.numerics.arrays import Ints
-from askwise.numerics.lazy import lazy
 
 ROLES = "person", "item"
 
@@ -33,12 +33,12 @@ class Fitted:
     weight_unit: float
     flags: dict[str, str]
 
-    @lazy
+    @cached_property
     def plain_items(self) -> Blocks:
         """For when no context is given."""
         return self.context.folded_into(self.items.blocks) if self.context else self.items.blocks
 
-    @lazy
+    @cached_property
     def bank(self) -> Bank:
         blocks, counts, newcomer = self.plain_items, self.items.counts, self.people.newcomer
         answers = np.bincount(self.seen[1], minlength=len(counts)) if self.seen else counts
@@ -49,7 +49,7 @@ class Fitted:
             blocks.rank + 1, blocks.first, blocks.second, weights, self.outcome, *population, familiarity
         )
 
-    def describing(self, attributes: Mapping[str, Attributes]) -> "Fitted":
+    def describing(self, attributes: Mapping[str, Attributes]) -> Fitted:
         """With the people and items that are known only by these attributes."""
         people = self.people.describing(attributes.get("person"))
         return replace(self, people=people, items=self.items.describing(attributes.get("item")))
@@ -80,7 +80,7 @@ class Fitted:
         return Contents(facts, arrays | seen | (self.context.arrays() if self.context else {}))
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> "Fitted":
+    def from_contents(cls, contents: Contents) -> Fitted:
         facts = contents.facts
         sides = [Features.from_contents(contents, role) for role in ROLES]
         state, numbers = facts["encodings"].get("context"), facts["observation"]

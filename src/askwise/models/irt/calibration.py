@@ -1,6 +1,7 @@
 """All that an item response model has learned, and its place in a model file."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from askwise.irt.grid import Grid
 from askwise.models.file import Contents
 from askwise.models.irt.families import FAMILIES
 from askwise.numerics.arrays import Floats, as_table, pack
-from askwise.numerics.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Calibration:
         mean, covariance = self.estimates.population
         return Grid(mean=mean.item(), spread=covariance.item() ** 0.5)
 
-    @lazy
+    @cached_property
     def bank(self) -> Curves | Bank:
         items, size = self.estimates.items, len(self.items)
         familiarity = (self.counts / len(self.people)).clip(max=1) if self.people else np.ones(size)
@@ -70,7 +70,7 @@ class Calibration:
         return Contents(facts, arrays)
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> "Calibration":
+    def from_contents(cls, contents: Contents) -> Calibration:
         facts: dict[str, Any] = contents.facts
         levels, (people, items) = np.array(facts["levels"], float), map(contents.ids, ("person", "item"))
         curve, size = FAMILIES[facts["family"]].curve(levels), len(facts["dimensions"]) or 1

@@ -162,7 +162,7 @@ class IRT(Model):
 
     def summary(self) -> dict[str, Any]:
         learned = self._fitted
-        facts = {
+        facts: dict[str, Any] = {
             "task": self.task,
             "answers": round(learned.counts.sum()),
             "people": len(learned.people),

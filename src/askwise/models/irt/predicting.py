@@ -31,7 +31,8 @@ def _fill(fitted: Calibration, rows: Responses, level: float, out: Floats, apply
     person_codes, item_codes = find_ids(rows, fitted.people, fitted.items)
     # The code −1 finds a newcomer at the end of each: the population, or a usual item with the bank's spread.
     mean, covariance = (np.r_[known, [new]] for known, new in zip(people, population, strict=True))
-    size, values = items.dimensions, np.r_[items.values, [np.median(items.values, axis=0)]]
+    usual = np.median if items.absent.any() else np.mean
+    size, values = items.dimensions, np.r_[items.values, [usual(items.values, axis=0)]]
     spread = np.cov(items.values[:, : size + 1].T, bias=True)
     doubts = np.r_[covariances[:, : size + 1, : size + 1], [spread]]
 
