@@ -20,6 +20,9 @@ CASES = {
     "2PL, 100,000 × 1,000, 30 answers each": (100_000, 1000, 30, 1, {"n_quadpts": 61}),
     "5 dimensions, 5,000 × 60": (5000, 60, 60, 5, {"n_quadpts": 5, "n_factors": 5}),
 }
+FROM_A_FRAME = (
+    "import askwise, numpy, polars; askwise.IRT().fit(polars.DataFrame(dict(numpy.load('sparse.npz'))))"
+)
 
 
 def simulate(people, items, answers, dimensions):
@@ -66,11 +69,12 @@ def main():
     header = ["data", "mirt's slope RMSE", "its seconds", "askwise's", "seconds", "times faster"]
     table("Calibration", header, ([name, *race(*case)] for name, case in CASES.items()))
     with tempfile.TemporaryDirectory() as name:
-        simulate(100_000, 1000, 30, 1)[0].write_csv(Path(name) / "sparse.csv")
-        simulate(100_000, 1000, 30, 1)[0].cast(pl.Int32).write_parquet(Path(name) / "sparse.parquet")
-        lines = [f"fit sparse.{kind} --model 2pl -o m" for kind in ("csv", "parquet")]
-        table(
-            "The sparse case, as a command",
-            ["command", "seconds", "peak MB"],
-            [measure(line, line, Path(name), 3) for line in lines],
-        )
+        frame, folder = simulate(100_000, 1000, 30, 1)[0], Path(name)
+        frame.write_csv(folder / "sparse.csv")
+        np.savez(folder / "sparse.npz", **{column.name: column.to_numpy() for column in frame})
+        jobs = {
+            "from a frame": ["-c", FROM_A_FRAME],
+            "from CSV, as a command": "fit sparse.csv --model 2pl -o m",
+        }
+        rows = [measure(label, job, folder, 3) for label, job in jobs.items()]
+    table("The sparse case, as a whole process", ["job", "seconds", "peak MB"], rows)

@@ -17,15 +17,17 @@ from benchmarks.harness import DATA, FILES, table
 LAUNCHER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
-subprocess.run([sys.executable, "-m", "askwise", *sys.argv[1:]], check=True, capture_output=True)
+subprocess.run([sys.executable, *sys.argv[1:]], check=True, capture_output=True)
 print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
 """
 
 
 def measure(label, line, folder, repeats=5):
+    """`line` is an askwise command, or a list of Python's own arguments."""
     env = {name: value for name, value in os.environ.items() if not name.endswith("_THREADS")}
     env["NUMBA_CACHE_DIR"] = str(folder / "compiled")
-    command = [sys.executable, "-c", LAUNCHER, *line.split()]
+    arguments = ["-m", "askwise", *line.split()] if isinstance(line, str) else line
+    command = [sys.executable, "-c", LAUNCHER, *arguments]
     runs = [subprocess.check_output(command, cwd=folder, env=env).split() for _ in range(repeats)]
     elapsed, memory = (median(map(float, values)) for values in zip(*runs, strict=True))
     return [label, f"{elapsed:.2f}", f"{memory:.0f}"]
@@ -55,6 +57,13 @@ def main():
                 "`compare --wide --report`, credential", "compare exam.csv --wide --report r.html", folder
             )
         )
+        tests = {
+            "`fit --model 2pl`, credential": "fit exam.csv --wide --model 2pl -o bank",
+            "`score`, credential": "score bank exam.csv --wide -o out.csv",
+            "`items`, credential": "items bank -o out.csv",
+            "`simulate`, credential": "simulate bank",
+        }
+        rows += [measure(label, line, folder) for label, line in tests.items()]
         sizes = (
             ("30 × 20 answers", "class.csv", 5),
             ("ML-1M", "ml.csv", 5),
@@ -64,6 +73,7 @@ def main():
             for line in (
                 f"fit {file} -o m",
                 f"predict m {file} -o out.csv",
+                f"score m {file} -o out.csv",
                 f"evaluate {file}",
                 f"compare {file}",
             ):

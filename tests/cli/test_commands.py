@@ -196,7 +196,8 @@ def test_ask_resumes_on_the_same_question_and_logs_once(askwise, content, monkey
     def ask(typed, more=""):
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
         return askwise(
-            f"ask bank.csv --content bank.csv --policy random --questions 4 --save s.json --log log.csv {more}"
+            f"ask bank.csv --content bank.csv --policy random --questions 4 --save s.json "
+            f"--log log.csv {more}"
         )
 
     _, out, prompts = ask("yes\nmaybe\n7\ns\nq\n")

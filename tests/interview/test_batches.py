@@ -32,7 +32,8 @@ def test_a_batch_stays_until_it_is_answered_and_keeps_the_rules(bank, content):
     first = interview.batch(4)
     interview.answer(first[2].item, 1)
     assert (interview.next(), interview.batch(3)) == (first[0], [*first[:2], first[3]])
-    assert len(batch := interview.batch(99)) == 5
+    batch = interview.batch(99)
+    assert len(batch) == 5
     for question in batch:
         interview.answer(question.item, 0)
     assert (interview.batch(2), interview.result.ended) == ([], "length")

@@ -41,8 +41,8 @@ def test_calibrations(reference, wide, name, fit):
         summary["log_likelihood"],
     )
     if (name, fit) == ("fraction", "rasch"):
-        # mirt's nodes end at ±8, only 3.4 of this population's deviations. We match the whole integral instead,
-        # and give mirt's log-likelihood on its nodes.
+        # mirt's nodes end at ±8, only 3.4 of this population's deviations. We match the whole integral
+        # instead, and give mirt's log-likelihood on its nodes.
         values = table["difficulty"].to_numpy(), summary["ability_sd"]
         assert integrate(answers, *values, 8)[0] == pytest.approx(wanted["loglik"], abs=0.01)
         assert integrate(answers, *values, 20)[0] == pytest.approx(likelihood, abs=0.01)

@@ -15,6 +15,7 @@ from askwise.irt.grid import Grid, moments
 from askwise.numerics.arrays import Floats, Ints, as_table
 from askwise.numerics.interpolation import interpolate
 
+_NODES = 80  # at least, since curves are interpolated between them
 _LONGEST = 100  # answers, after which the grid must still resolve the posterior
 _FAINT = 1e-15  # smaller weights would give denormal products, which are slow
 
@@ -32,7 +33,10 @@ class Curves:
     def of(cls, items: Items, levels: Floats, population: Grid, familiarity: Floats) -> Curves:
         best = np.sort(items.information(Grid(16, population.mean, population.spread / 2).nodes), axis=0)
         return cls(
-            items, levels, population.resolving(float(best[-_LONGEST:].sum(axis=0).max()), items), familiarity
+            items,
+            levels,
+            population._replace(size=_NODES).resolving(float(best[-_LONGEST:].sum(axis=0).max()), items),
+            familiarity,
         )
 
     def start(self, people: int) -> GridBelief:

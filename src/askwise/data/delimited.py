@@ -60,8 +60,9 @@ def read_delimited(path: Path, encoding: str, has_header: bool) -> tuple[list[st
     if layout.skipped:
         logging.getLogger(__name__).info(f"{path}: skipped {counted(layout.skipped, 'row')} above the table.")
     cells = cells[int(has_header) :, :width]
-    kept = ~_blank(cells)
-    return names[:width], cells.filter(kept), np.flatnonzero(kept) + layout.skipped + 1 + has_header
+    kept, first = ~_blank(cells), layout.skipped + 1 + has_header
+    rows = np.arange(first, first + len(kept), dtype=np.int32)
+    return (names[:width], cells, rows) if kept.all() else (names[:width], cells.filter(kept), rows[kept])
 
 
 def _text(path: Path, encoding: str) -> bytes:
@@ -106,12 +107,12 @@ def _layout(path: Path, text: bytes, has_header: bool) -> _Layout:
 
 
 def _blank(cells: pl.DataFrame) -> Bools:
-    rows = np.arange(cells.height)
+    rows = np.arange(cells.height, dtype=np.int32)
     for column in cells:  # the first column settles nearly every row
         if column.null_count() == cells.height:
             continue
         values = column if len(rows) == cells.height else column.gather(rows)
-        rows = rows[values.str.strip_chars().eq("").fill_null(True).to_numpy()]
+        rows = rows[~values.str.contains(r"\S").fill_null(False).to_numpy()]
         if not len(rows):
             break
     blank = np.zeros(cells.height, bool)

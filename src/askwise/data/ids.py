@@ -93,7 +93,7 @@ def factorize(column: pl.Series) -> tuple[Ints, pl.Series]:
     if column.dtype.is_integer() and len(column) and not column.has_nulls():
         low, high = cast(int, column.min()), cast(int, column.max())
         if low >= 0 and high < min(8 * len(column), 2**31):  # a table is faster than a hash
-            numbers, used = renumber(column.cast(pl.Int32).to_numpy(), high + 1)
+            numbers, used = renumber(column.to_numpy(), high + 1)
             return numbers, pl.Series(used)
     if not (column.dtype.is_integer() or column.dtype.is_float()):
         column = column.cast(pl.String)

@@ -112,7 +112,7 @@ def is_parquet(path: Path) -> bool:
 
 
 def _from_polars(origin: str, frame: pl.DataFrame) -> Table:
-    return Table(origin, frame.columns, frame.to_series, np.arange(frame.height))
+    return Table(origin, frame.columns, frame.to_series, np.arange(frame.height, dtype=np.int32))
 
 
 def _from_pandas(frame: Any) -> Table:

@@ -55,9 +55,10 @@ class Cells(NamedTuple):
 def parse(column: pl.Series, missing: Sequence[str]) -> Cells:
     absent = as_numbers(pl.Series(missing, dtype=pl.String))
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
-        numbers = column.cast(pl.Float64).to_numpy(writable=True)
+        plain = column.dtype.is_float() or column.dtype in (pl.Int8, pl.Int32, pl.Int64)  # these need no copy
+        numbers = (column if plain else column.cast(pl.Float64)).to_numpy().astype(float)
         numbers[np.isin(numbers, absent)] = np.nan
-        return Cells(numbers, abs(numbers) > LARGEST)
+        return Cells(numbers, (numbers > LARGEST) | (numbers < -LARGEST))
     codes, distinct = factorize(column)
     words = distinct.extend_constant("", 1).str.strip_chars().str.to_lowercase()  # the last is for code −1
     values = as_numbers(words)
@@ -104,6 +105,8 @@ def decide_task(numbers: Floats, coding: Coding, blame: Blame) -> tuple[Floats, 
     task, _, cut = coding
     if task == "numeric":
         return numbers, task, None
+    if task != "ordinal" and cut is None and ((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all():
+        return numbers, "binary", None  # the usual case, with no sort
     levels, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
     def refuse(strays: Floats, among: str, otherwise: str = "--task numeric") -> InputError:

@@ -10,6 +10,7 @@ from askwise.numerics.threads import Map
 
 METHODS = "eap", "map", "ml", "wle"
 _BOUND = 4  # standard deviations, for a likelihood that has no maximum
+_NODES = 160
 _NUDGE = 1e-4
 
 
@@ -21,7 +22,7 @@ def abilities(
     The sheets number only the `used` items.
     """
     items = bank.take(used)
-    grid = fitting_grid(population, items, sheets)
+    grid = fitting_grid(population._replace(size=_NODES // 2), items, sheets)
     logs = by_cell(np.log(np.maximum(items.shares(grid.nodes), 1e-300)))
     curve = levels @ bank.shares(grid.nodes).mean(axis=1)
 
@@ -37,7 +38,7 @@ def abilities(
 def _modes(sheets: list[Sheets], items: Items, population: Grid, method: str, apply: Map) -> Floats:
     """Where the slope of the log-likelihood, and of the prior or of Warm's weight, falls through 0."""
     spread = population.spread if method == "map" else max(population.spread, 1)
-    grid = Grid(2 * population.size, population.mean, spread).resolving(0, items)
+    grid = Grid(max(2 * population.size, _NODES), population.mean, spread).resolving(0, items)
     nodes, step = grid.nodes, grid.nodes[1] - grid.nodes[0]
     precision = spread**-2 if method == "map" else 0
     pulls = items.pulls(nodes)

@@ -17,6 +17,7 @@ from askwise.numerics.threads import Map
 
 _TOLERANCE = 3e-10  # twice the log-likelihood that is left to gain, for each answer
 _MOST_STEPS = 500
+_FEW = 200_000  # answers, which can afford twice the nodes
 _PLENTY = 20  # answers in an item's highest category, after which those above it count as absent
 
 
@@ -46,26 +47,26 @@ def calibrate(
     sheets: list[Sheets], wanted: Specification, apply: Map, progress: Callable[[float], None]
 ) -> Estimates:
     problem, point = _start(sheets, wanted, apply)
-    steps, enough = 0, _TOLERANCE * sum(own.cells.values.sum(dtype=float) for own in sheets)
+    answers = sum(own.cells.values.sum(dtype=float) for own in sheets)
+    steps, enough = 0, _TOLERANCE * answers
+    coarsest = Grid() if answers > _FEW else Grid(2 * Grid().size)
+    problem = replace(problem, nodes=fitting_grid(coarsest, problem.split(point)[0], sheets).size)
     while True:
-        items, grid = problem.split(point)
-        nodes = fitting_grid(grid, items, sheets).size
-        if steps and nodes == problem.nodes:
-            break
-        problem = replace(problem, nodes=nodes)
-        for higher, left in climb(problem.slope, point):
-            point, steps = higher, steps + 1
-            progress(min(np.log(enough / _TOLERANCE / max(left, enough)) / -np.log(_TOLERANCE), 1))
+        for climbed in climb(problem.slope, point):
+            (point, found, left), steps = climbed, steps + 1
+            progress(min(np.log(answers / max(left, enough)) / -np.log(_TOLERANCE), 1))
             if left < enough or steps >= _MOST_STEPS:
                 break
-        point = _upright(problem, point)
+        items, grid = problem.split(upright := _upright(problem, point))
+        nodes = fitting_grid(grid, items, sheets).size
+        if nodes == problem.nodes and (upright == point).all():
+            break
+        problem, point = replace(problem, nodes=nodes), upright
     if left > 1000 * enough:
         logging.getLogger(__name__).warning(
             f"The calibration had not settled after {steps} steps. Keep the priors on, or try a simpler "
             "model."
         )
-    found = problem.expect(point)
-    assert found
     table, (covariance, variances) = by_cell(found.logs), covariances(problem, point, found)
     people = apply(lambda own: moments(own.posterior(table, grid)[0], grid.nodes), sheets)
     mean, variance = map(np.concatenate, zip(*people, strict=True))

@@ -64,9 +64,9 @@ def _missing(problem: Marginal, point: Floats, found: Expectation, places: Ints,
 
     def squares(sheets: Sheets) -> Floats:
         degree = 2 if len(sheets.cells.index) > _LONG * len(sheets.cells) else 12
-        out = np.zeros((size + 1, size + 1))
+        out, dense = np.zeros((size + 1, size + 1)), np.empty((len(sheets.cells), size + 1), np.float32)
         for weights in _polynomials(sheets.posterior(logs, grid)[0], grid, degree):
-            dense = np.zeros((len(weights), size + 1), np.float32)
+            dense[:] = 0
             for table, own in zip(tables, places, strict=True):
                 _scatter(sheets.cells.starts, sheets.cells.index, own, sheets.averages(weights, table), dense)
             out += dense.T @ dense
@@ -116,5 +116,8 @@ def _cross_products(problem: Marginal, point: Floats, found: Expectation) -> Flo
 @jit
 def _scatter(starts: Ints, cells: Ints, places: Ints, values: Floats, out: Floats) -> None:
     for person in range(len(out)):
-        for p in range(starts[person], starts[person + 1]):
-            out[person, places[cells[p]]] += values[p]
+        row = out[person]
+        for p in range(
+            np.uintp(starts[person]), np.uintp(starts[person + 1])
+        ):  # unsigned, to skip sign tests
+            row[np.uintp(places[np.uintp(cells[p])])] += values[p]

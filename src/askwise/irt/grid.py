@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.irt.curves import Items
-from askwise.numerics.arrays import Floats, Ints, as_table
+from askwise.numerics.arrays import TILE, Floats, Ints, as_table
+from askwise.numerics.jit import jit
+from askwise.numerics.lanes import load, store, total
 from askwise.numerics.matrix import Matrix
 from askwise.numerics.sparse import paired_dots, sort_by_group, weighted_sums
 from askwise.numerics.threads import split
 
 _REACH = 6  # standard deviations to each side
-_NODES, _MOST_NODES = 80, 800  # 80 are one band of `weighted_sums`
+_NODES, _MOST_NODES = 48, 800
 _CHUNK = 150_000  # answers in one piece of work
-_FAINT = -60  # lower logarithms would give denormal floats, which are slow
+_FAINT = np.float32(-60)  # lower logarithms would give denormal floats, which are slow
 
 
 class Grid(NamedTuple):
@@ -40,7 +42,7 @@ class Grid(NamedTuple):
     def resolving(self, information: float, items: Items) -> Grid:
         """Fine enough for posteriors with this much information, and for the steepest curve."""
         per_unit = max(information**0.5 / 1.4, abs(items.slopes).max() / 1.5)
-        wanted = np.ceil(2 * _REACH * self.spread * per_unit / _NODES) * _NODES
+        wanted = np.ceil(2 * _REACH * self.spread * per_unit / TILE) * TILE
         return self._replace(size=int(np.clip(wanted, self.size, _MOST_NODES)))
 
 
@@ -51,16 +53,23 @@ class Sheets:
         self.cells = cells
 
     @classmethod
-    def of(cls, person: Ints, item: Ints, category: Ints, weight: Floats, shape: Ints) -> list[Sheets]:
+    def of(
+        cls, person: Ints, item: Ints, category: Ints | Floats, weight: Floats, shape: Ints
+    ) -> list[Sheets]:
         """In pieces of work. `shape` counts the people, the items and the categories."""
         people, items, categories = map(int, shape)
-        cell = (category * items + item).astype(np.int32)
-        whole = Matrix(*sort_by_group(person, people, cell, weight.astype(np.float32)), categories * items)
+        cell = category.astype(np.int32)
+        cell *= items
+        cell += item
+        whole = Matrix(
+            *sort_by_group(person, people, cell, weight.astype(np.float32, copy=False)), categories * items
+        )
         return [cls(whole[some]) for some in split(whole.counts() + 10, max(_CHUNK, 20 * whole.width))]
 
     @cached_property
     def _people(self) -> Matrix:
-        return self.cells.transposed()
+        people = self.cells.transposed()
+        return people.holding(self.cells.values) if np.ptp(people.values) == 0 else people  # to save room
 
     def totals(self, table: Floats) -> Floats:
         """Each person's sum of the rows of a `by_cell` table."""
@@ -69,13 +78,8 @@ class Sheets:
     def posterior(self, logs: Floats, grid: Grid) -> tuple[Floats, float]:
         """A table (people, nodes) and the marginal log-likelihood, from the logarithms of the shares."""
         table = self.totals(logs)
-        table += np.log(grid.prior, dtype=np.float32)
-        top = np.take_along_axis(table, table.argmax(axis=1)[:, None], axis=1)
-        table -= top
-        np.exp(np.maximum(table, _FAINT, out=table), out=table)
-        mass = np.einsum("pq->p", table)[:, None]
-        table *= 1 / mass
-        return table, float((top + np.log(mass, dtype=float)).sum())
+        highest = _add_prior(table, np.log(grid.prior, dtype=np.float32))
+        return table, highest + _normalise(np.exp(table, out=table))
 
     def counts(self, posterior: Floats) -> Floats:
         """The expected number of answers in each cell, at each node."""
@@ -102,3 +106,33 @@ def moments(posterior: Floats, nodes: Floats) -> tuple[Floats, Floats]:
     """Each row's mean and variance."""
     mean, square = (np.einsum("pq,q->p", posterior, values) for values in (nodes, nodes * nodes))
     return mean, np.maximum(square - mean * mean, 1e-12)
+
+
+@jit
+def _add_prior(table: Floats, prior: Floats) -> float:
+    """Also lowers each row until its highest is 0, and gives the total of those amounts."""
+    lowered = 0.0
+    for person in range(len(table)):
+        even = odd = np.float32(-np.inf)  # two at once hide the latency
+        for q in range(0, len(prior), 2):
+            even, odd = max(even, table[person, q] + prior[q]), max(odd, table[person, q + 1] + prior[q + 1])
+        top = max(even, odd)
+        for q in range(len(prior)):
+            table[person, q] = max(table[person, q] + prior[q] - top, _FAINT)
+        lowered += float(top)
+    return lowered
+
+
+@jit
+def _normalise(table: Floats) -> float:
+    """Gives the total of the logarithms of the rows' sums."""
+    logs = 0.0
+    for person in range(len(table)):
+        running = load(table, person, 0)
+        for column in range(TILE, table.shape[1], TILE):
+            running += load(table, person, column)
+        mass = total(running)
+        for column in range(0, table.shape[1], TILE):
+            store(table, person, column, load(table, person, column) * (1 / mass))
+        logs += np.log(np.float64(mass))
+    return logs

@@ -5,8 +5,7 @@ A point holds each item's values in turn, and then the mean and the spread of th
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
-from operator import add
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from askwise.numerics.ascent import Slope
 from askwise.numerics.threads import Map
 
 _SCALE = 1.5  # of the prior of a slope
+_AT_ONCE = 16  # pieces whose counts are held before they are added up
 _CELLS = 1 << 19  # derivatives that are held at once
 
 
@@ -83,8 +83,12 @@ class Marginal:
             posterior, total = sheets.posterior(table, grid)
             return total, sheets.counts(posterior)
 
-        totals, counts = zip(*self.apply(count, self.sheets), strict=True)
-        return Expectation(sum(totals), logs, reduce(add, counts, np.zeros(1)).reshape(logs.shape))
+        total, counts = 0.0, np.zeros(table.shape)
+        for some in batched(self.sheets, _AT_ONCE, strict=False):
+            for own, part in self.apply(count, some):
+                total += own
+                counts += part
+        return Expectation(total, logs, counts.reshape(logs.shape))
 
     def scores(self, point: Floats, some: slice = slice(None)) -> Floats:
         """∂ log shares / ∂(an item's values, the mean, the spread), along a new first axis."""
@@ -100,7 +104,7 @@ class Marginal:
         step = _CELLS // (self.nodes * width * (width + 2)) + 1
         return (slice(start, start + step) for start in range(0, count, step))
 
-    def slope(self, point: Floats) -> Slope | None:
+    def slope(self, point: Floats) -> Slope[Expectation] | None:
         """Fisher's identity gives the gradient. Its first step is that of EM, sped up along `drifts`."""
         if not (found := self.expect(point)):
             return None
@@ -125,7 +129,7 @@ class Marginal:
 
         value = found.log_likelihood + np.einsum("kjq,kjq", imagined, found.logs) + prior[0].sum()
         gradient = np.r_[(gradient[:, :-2] + prior[1]).ravel(), gradient[:, -2:].sum(axis=0)]
-        return Slope(value, gradient * self.free, step)
+        return Slope(value, gradient * self.free, step, found)
 
     def inverse(self, information: Floats, point: Floats) -> Floats:
         """Of each item's information (items, values, values) and its prior's, among its free values."""

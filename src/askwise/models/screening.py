@@ -1,6 +1,7 @@
 """What the answers alone say against items, and against the design."""
 
 import logging
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,13 @@ _COHERENT = 0.05  # a usual correlation. Adaptive tests leave none, and then onl
 _log = logging.getLogger(__name__)
 
 
-def screen(answers: Responses) -> tuple[dict[str, str], Floats]:
-    """Flags by item, and each item's correlation with the rest of its people's answers."""
+class Screening(NamedTuple):
+    flags: dict[str, str]
+    counts: Floats  # of each item's answers
+    correlation: Floats  # of each item with the rest of its people's answers
+
+
+def screen(answers: Responses) -> Screening:
     (person, item), (people, items) = answers.pairs()
     totals = np.zeros((len(items), 7))
     _totals(person, item, np.require(answers.response, float, "W"), np.zeros((len(people), 2)), totals)
@@ -32,7 +38,7 @@ def screen(answers: Responses) -> tuple[dict[str, str], Floats]:
     for code in np.flatnonzero((squares < 1e-12) & (paired > 0) & (count >= min(_ENOUGH, len(people)))):
         mark = "right" if total[code] else "wrong"
         flags[items.names[code]] = f"always {mark}" if answers.task == "binary" else "always the same"
-    return flags | dict.fromkeys(answers.unanswered, NEVER_ANSWERED), correlation
+    return Screening(flags | dict.fromkeys(answers.unanswered, NEVER_ANSWERED), count.copy(), correlation)
 
 
 def report_flags(origin: str, flags: dict[str, str]) -> None:

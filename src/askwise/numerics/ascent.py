@@ -14,18 +14,21 @@ _HALVINGS = 20
 _ROUNDING = 1e-7  # of a value that was summed in float32
 
 
-class Slope(NamedTuple):
+class Slope[Found](NamedTuple):
     value: float
     gradient: Floats
     step: Callable[[Floats], Floats]  # multiplies by a guess at the inverse of the curvature
+    found: Found  # on the way, for the caller
 
 
-def climb(slope: Callable[[Floats], Slope | None], point: Floats) -> Iterator[tuple[Floats, float]]:
+def climb[Found](
+    slope: Callable[[Floats], Slope[Found] | None], point: Floats
+) -> Iterator[tuple[Floats, Found, float]]:
     """Higher and higher points, each with about twice what is left to gain. `slope` is None out of bounds."""
     here, memory = slope(point), deque[tuple[Floats, Floats]](maxlen=_MEMORY)
     while here:
         direction = _direction(here, memory)
-        yield point, float(direction @ here.gradient)
+        yield point, here.found, float(direction @ here.gradient)
         move = direction * min(1.0, _REACH / float(abs(direction).max()))
         for _ in range(_HALVINGS):
             there = slope(point + move)
@@ -39,7 +42,7 @@ def climb(slope: Callable[[Floats], Slope | None], point: Floats) -> Iterator[tu
         point, here = point + move, there
 
 
-def _direction(here: Slope, memory: deque[tuple[Floats, Floats]]) -> Floats:
+def _direction[Found](here: Slope[Found], memory: deque[tuple[Floats, Floats]]) -> Floats:
     """Nocedal's two loops."""
     pull, shares = here.gradient.copy(), []
     for move, change in reversed(memory):

@@ -14,7 +14,7 @@ from askwise.numerics.lanes import load_band, prefetch, store, total
 
 Band = tuple[int, ...]
 # Five tiles keep the multipliers busy, and still fit AVX2's 16 registers.
-_BANDS = 5, 2, 1
+_BANDS = 5, 3, 2, 1
 _RUN = 2048  # float32 loses small terms that it adds to a long sum, so long groups are added in runs
 _CACHED = 1 << 15  # values in a table that the cache holds with ease; a larger one is prefetched
 _AHEAD = 24  # entries between a prefetch and its load

@@ -76,7 +76,7 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
     check_linked(answers)
     # Ratings that were cut in two are still tastes, which no key can get wrong.
     graded = answers.task == "binary" and answers.positive_from is None
-    flags = screen(answers)[0] if graded else dict.fromkeys(answers.unanswered, NEVER_ANSWERED)
+    flags = screen(answers).flags if graded else dict.fromkeys(answers.unanswered, NEVER_ANSWERED)
     report_flags(answers.origin, flags)
     circumstances = None
     if encoding:

@@ -14,9 +14,9 @@ def item_columns(fitted: Calibration) -> pl.DataFrame:
     for name, (value, variance) in columns.items():
         error = np.where((variance > 0) & ~np.isnan(value), np.sqrt(variance.clip(min=0)), np.nan)
         table = table.hstack([pl.Series(name, value + 0.0), pl.Series(f"{name}_se", error)])
-    table = table.hstack(pl.DataFrame({"answers": fitted.counts} | fitted.estimates.fit)).fill_nan(None)
-    if not (fitted.counts % 1).any():
-        table = table.cast({"answers": pl.Int64})
+    table = table.hstack(
+        pl.DataFrame({"answers": fitted.counts.astype(int)} | fitted.estimates.fit)
+    ).fill_nan(None)
     return table.with_columns(**{name: pl.lit(value) for name, value in _scale(fitted).items()})
 
 

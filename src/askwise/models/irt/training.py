@@ -21,7 +21,7 @@ from askwise.models.contract import Progress
 from askwise.models.irt.calibration import Calibration
 from askwise.models.irt.families import FAMILIES
 from askwise.models.screening import NEVER_ANSWERED, REVERSED, check_linked, report_flags, screen
-from askwise.numerics.arrays import Floats, Ints, totals_by
+from askwise.numerics.arrays import Floats, Ints
 from askwise.numerics.threads import Map
 
 MOST_DIMENSIONS = 64
@@ -49,13 +49,12 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
     several = recipe.q_matrix is not None or recipe.dimensions not in (None, 1)
     known = recipe.anchors.items.find(items.names) if recipe.anchors else np.full(len(items), -1)
     check_linked(answers, np.flatnonzero(known >= 0))
-    flags, correlation = screen(answers)
+    flags, counts, correlation = screen(answers)
     if several:
         names, estimates = _several(answers, recipe, apply, progress)
     else:
         sheets = as_sheets(answers, answers.item.codes, len(items), levels)
         names, estimates = [], calibrate(sheets, _specify(answers, recipe, levels, known), apply, progress)
-    counts = totals_by(answers.item.codes, answers.weight, len(items))
     estimates = estimates._replace(fit=estimates.fit | {"correlation": correlation})
     flags = {items.names[code]: flag for code, flag in _faults(estimates, counts)} | flags
     coding = answers.coding._replace(task="binary" if levels.tolist() == [0, 1] else "ordinal")
@@ -80,7 +79,7 @@ def as_sheets(answers: Responses, item: Ints, size: int, levels: Floats) -> list
     weight = np.ones(len(answers), np.float32) if answers.weight is None else answers.weight
     category = answers.response if levels.tolist() == [0, 1] else levels.searchsorted(answers.response)
     shape = np.array([len(answers.person.vocabulary), size, len(levels)])
-    return Sheets.of(answers.person.codes, item, category.astype(np.int32), weight, shape)
+    return Sheets.of(answers.person.codes, item, category, weight, shape)
 
 
 def as_answers(answers: Responses) -> Answers:
