@@ -77,4 +77,21 @@ def test_context_helps_and_noise_does_not_hurt(shared):
         askwise.evaluate(askwise.read(table, context=context), "fm")["rmse"][0]
         for context in (None, "Time,Location,Companion", "n2,n9,n99")
     )
-    assert (real < plain - 0.04, noise < plain + 0.003) == (True, True)
+    assert (plain < 1.01, real < plain - 0.04, noise < plain + 0.003) == (True, True, True)
+
+
+def test_a_third_fewer_failures_than_the_usual_adaptive_test(shared):
+    exam = askwise.read(shared / "credential/responses.csv", wide=True)
+    usual = askwise.compare(exam, "fisher", model=askwise.IRT()).results.row(1, named=True)
+    gentle = askwise.compare(exam, "gentle:0.83").results.row(1, named=True)
+    assert (gentle["error"] <= usual["error"], gentle["failure_rate"] <= usual["failure_rate"] * 2 / 3) == (
+        True,
+        True,
+    )
+
+
+def test_a_fixed_batch_of_ten_jokes_is_worth_fourteen(shared):
+    curves = askwise.compare(
+        askwise.read(shared / "jester/dense.csv", wide=True), "precise", 14, batch=10
+    ).curves
+    assert curves.filter(policy="precise")["error"][10] <= curves.filter(policy="random")["error"][14]

@@ -66,12 +66,16 @@ def test_threads_change_nothing(inference):
     assert one.equals(many)
 
 
-def test_a_weight_counts_as_that_many_rows(ratings):
-    ratings = ratings.with_columns(pl.col("response").round())
-    weights = np.random.default_rng(0).integers(0, 3, len(ratings))
-    weighted = Factorization().fit(askwise.read(ratings.with_columns(w=weights), weight="w"))
-    repeated = Factorization().fit(ratings[np.repeat(np.arange(len(ratings)), weights)])
-    np.testing.assert_allclose(weighted.predict(ratings), repeated.predict(ratings), atol=0.03)
+def test_a_low_weight_mutes_a_noisy_row(ratings):
+    noisy = np.arange(len(ratings)) % 2
+    table = ratings.with_columns(
+        pl.col("response") + noisy * np.random.default_rng(0).normal(0, 3, len(noisy))
+    )
+    plain, weighted = (
+        rmse(Factorization().fit(data).predict(table)["prediction"], table["truth"])
+        for data in (table, askwise.read(table.with_columns(w=1 / (0.25 + 9 * noisy)), weight="w"))
+    )
+    assert weighted < 0.5 * plain
 
 
 def test_doubled_weights_or_rows_are_no_more_evidence(ratings):

@@ -1,7 +1,7 @@
 """How much each answer counts.
 
 Twice the weight on every row, or every rating listed twice, is no more evidence. Taken as counts, either
-would pass for answers with no noise. So weights are scaled to add up to Kish's effective number of rows.
+would pass for answers with no noise.
 """
 
 from dataclasses import replace
@@ -12,31 +12,29 @@ import polars as pl
 from askwise.data.responses import Responses
 
 _SAMPLE = 20_000  # rows, of whole people, in which repeats are counted
-_NEARLY_ALL = 0.97
+_FEW = 0.1  # of the distinct ratings
 
 
 def weight_unit(answers: Responses) -> float:
-    """What a row of weight 1 counts for. A right/wrong answer that repeats is another attempt."""
+    """What a row of weight 1 counts for. Weights then add up to Kish's effective number of rows."""
     weight = np.ones(1) if answers.weight is None else answers.weight
-    unit = weight.sum() / np.square(weight).sum()
+    return float(weight.sum() / np.square(weight).sum()) / _copies(answers)
+
+
+def _copies(answers: Responses) -> int:
+    """How often nearly every rating is listed. A right/wrong answer that repeats is another attempt."""
     if answers.task == "binary":
-        return float(unit)
+        return 1
     people = -(-len(answers.person.vocabulary) * _SAMPLE // len(answers))
     rows = np.flatnonzero(answers.person.codes < people)
-    keys = [
-        pl.Series(values[rows]) for values in (answers.person.codes, answers.item.codes, answers.response)
-    ]
+    keys = [pl.Series(own[rows]) for own in (answers.person.codes, answers.item.codes, answers.response)]
     keys += [cells.gather(rows) for cells in answers.context.cells] if answers.context is not None else []
-    weight = np.ones(len(rows)) if answers.weight is None else answers.weight[rows]
     frame = pl.DataFrame({str(at): key for at, key in enumerate(keys)})
-    merged = frame.with_columns(weight=weight).group_by(frame.columns, maintain_order=True).sum()["weight"]
-    distinct = np.square(weight).sum() / np.square(merged.to_numpy()).sum()
-    return float(unit * (1 if distinct > _NEARLY_ALL else distinct))
+    return int(np.quantile(frame.group_by(frame.columns).len()["len"].to_numpy(), _FEW, method="lower"))
 
 
 def scaled(answers: Responses, unit: float) -> Responses:
     if unit == 1:
         return answers
-    return replace(
-        answers, weight=unit * (np.ones(len(answers)) if answers.weight is None else answers.weight)
-    )
+    weight = np.ones(len(answers)) if answers.weight is None else answers.weight
+    return replace(answers, weight=unit * weight)
