@@ -13,6 +13,7 @@ lazy from askwise.estimators.classifier import FMClassifier
 lazy from askwise.estimators.regressor import FMRegressor
 lazy from askwise.evaluation.comparison import Comparison
 lazy from askwise.evaluation.exam import simulate_exam
+lazy from askwise.evaluation.learners import Learners
 lazy from askwise.evaluation.models import evaluate
 lazy from askwise.evaluation.policies import compare
 lazy from askwise.evaluation.simulation import Simulation, simulate
@@ -21,19 +22,27 @@ lazy from askwise.interview.rules import Rules
 lazy from askwise.models.catalogue import load
 lazy from askwise.models.factorization import Factorization
 lazy from askwise.models.irt import IRT
+lazy from askwise.models.tracing.bkt import BKT
+lazy from askwise.models.tracing.dkt import DKT
+lazy from askwise.models.tracing.ktm import KTM
 lazy from askwise.report.beliefs import plot_beliefs, plot_ellipses
 lazy from askwise.report.items import plot_items, plot_map
+lazy from askwise.report.learning import plot_learning, plot_mastery
 lazy from askwise.report.page import write_report
 lazy from askwise.report.plots import plot_frontier
 
 __all__ = [
+    "BKT",
+    "DKT",
     "IRT",
+    "KTM",
     "Comparison",
     "FMClassifier",
     "FMRegressor",
     "Factorization",
     "InputError",
     "Interview",
+    "Learners",
     "Responses",
     "Rules",
     "Simulation",
@@ -45,7 +54,9 @@ __all__ = [
     "plot_ellipses",
     "plot_frontier",
     "plot_items",
+    "plot_learning",
     "plot_map",
+    "plot_mastery",
     "read",
     "read_attributes",
     "read_slam",

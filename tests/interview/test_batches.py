@@ -75,7 +75,7 @@ def test_what_cannot_be_resumed_is_named(exam, exam_model):
     saved = interview.to_json()
     for text, model, message in [
         (saved, Factorization().fit(exam.take(np.arange(3000))), "another model"),
-        (saved, IRT().fit(exam), "not a saved interview of this model"),
+        (Interview(exam_model).to_json(), IRT().fit(exam), "another model"),
         (saved[:-9], exam_model, "damaged"),
         (json.dumps(json.loads(saved) | {"format": 9}), exam_model, "later release"),
         (Interview(exam_model, lambda forecast, _: forecast.chance).to_json(), exam_model, "Pass it again"),

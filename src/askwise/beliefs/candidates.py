@@ -17,9 +17,10 @@ ALWAYS = frozenset(
         "fisher",
         "fisher_trace",
         "divergence",
+        "draws",
     }
 )
-"""What both kinds of belief offer for any response."""
+"""What the Gaussian and the grid belief offer for any response."""
 
 
 class Candidates:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from askwise.numerics.arrays import Floats, Ints
+from askwise.numerics.arrays import Bools, Floats, Ints
+lazy from askwise.tracing.curriculum import Curriculum
 
 
 class Answers(NamedTuple):
@@ -28,8 +29,8 @@ class Estimate(NamedTuple):
 class Imagined(NamedTuple):
     """People who were drawn from a belief."""
 
-    value: Floats  # the true measure of each
-    respond: Callable[[Ints], Floats]  # to one item each
+    value: Callable[[], Floats]  # the true measure of each, now
+    respond: Callable[[Ints, Bools], Floats]  # to one item each; NaN from those who are not asked
 
 
 class Forecast(Protocol):
@@ -79,25 +80,47 @@ class Forecast(Protocol):
         """∫ KL(p(θ̂) ‖ p(θ)) dθ, within each person's radius of the present estimate θ̂."""
 
 
+class Lessons(Forecast, Protocol):
+    """The forecast of a belief about people who learn."""
+
+    curriculum: Curriculum
+    mastered_at: float
+
+    @property
+    def mastery(self) -> Floats:
+        """With the shape (people, skills)."""
+
+    @property
+    def gain(self) -> Floats:
+        """How far an attempt is expected to raise the mastery of the item's skills."""
+
+
 class Belief(Protocol):
     """q(θ | answers) for a batch of people. It never changes, so holding one is as good as a copy."""
 
     @property
     def offers(self) -> frozenset[str]:
-        """The members of `Forecast` that this belief can give."""
+        """The members of `Lessons` that this belief can give, and "draws" if it gives those."""
 
     @property
     def measure(self) -> str:
         """What `estimate` is of: "ability", or "expected score"."""
 
     @property
-    def places(self) -> Floats:
+    def learns(self) -> bool:
+        """Whether answering changes the people, so that items may repeat."""
+
+    @property
+    def places(self) -> Floats | None:
         """For each item, an average newcomer's score, and its slopes on standard normal axes."""
 
     def __len__(self) -> int: ...
 
     def forecast(self, items: Ints | None = None) -> Forecast:
         """For each person's own row of `items`, whose shape is (people, items), or for the whole bank."""
+
+    def at(self, time: float) -> Self:
+        """With the next answers coming at that time, in seconds."""
 
     def estimate(self) -> Estimate: ...
 

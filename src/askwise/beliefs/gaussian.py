@@ -7,7 +7,7 @@ item that few have answered teaches little. An answer y matches the first two mo
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from askwise.beliefs.candidates import ALWAYS, Candidates
 from askwise.beliefs.contract import Answers, Estimate, Imagined
 from askwise.beliefs.observations import Observation
 from askwise.errors import InputError
-from askwise.numerics.arrays import Floats, Ints, as_table, pack, unpack
+from askwise.numerics.arrays import Bools, Floats, Ints, as_table, pack, unpack
 from askwise.numerics.gaussians import SUREST, moment_rows, observe, trace_rows
 from askwise.numerics.sparse import weighted_sums
 
@@ -93,6 +93,7 @@ class GaussianBelief:
     mean: Floats  # (people, size)
     covariance: Floats  # (people, size, size)
     measure = "expected score"
+    learns = False
 
     @property
     def offers(self) -> frozenset[str]:
@@ -111,6 +112,9 @@ class GaussianBelief:
 
     def forecast(self, items: Ints | None = None) -> GaussianForecast:
         return GaussianForecast(self, items)
+
+    def at(self, time: float) -> Self:
+        return self
 
     def estimate(self) -> Estimate:
         """The mean response to the bank. Its error takes each curve's secant over a standard deviation."""
@@ -156,11 +160,12 @@ class GaussianBelief:
         mean = self._shifted(rng.standard_normal((len(self), 1, self.bank.size)))[:, 0]
         truth = replace(self, mean=mean, covariance=0 * self.covariance)
 
-        def respond(items: Ints) -> Floats:
+        def respond(items: Ints, asked: Bools) -> Floats:
             score, doubt = (moment[:, 0] for moment in truth.forecast(items[:, None]).score)
-            return self.bank.observation.draw(rng.normal(score, np.sqrt(doubt)).astype(np.float32), rng)
+            response = self.bank.observation.draw(rng.normal(score, np.sqrt(doubt)).astype(np.float32), rng)
+            return np.where(asked, response, np.nan)
 
-        return Imagined(truth.estimate().value, respond)
+        return Imagined(cache(lambda: truth.estimate().value), respond)
 
     def select(self, people: Ints) -> Self:
         return replace(self, mean=self.mean[people], covariance=self.covariance[people])

@@ -12,7 +12,7 @@ from askwise.beliefs.contract import Answers, Estimate, Imagined
 from askwise.errors import InputError
 from askwise.irt.curves import Items
 from askwise.irt.grid import Grid, moments
-from askwise.numerics.arrays import Floats, Ints, as_table
+from askwise.numerics.arrays import Bools, Floats, Ints, as_table
 from askwise.numerics.interpolation import interpolate
 
 _NODES = 80  # at least, since curves are interpolated between them
@@ -98,6 +98,7 @@ def _across(table: Floats) -> Floats:
 
 class GridBelief:
     measure = "ability"
+    learns = False
 
     def __init__(self, bank: Curves, posterior: Floats) -> None:
         self.bank, self.posterior = bank, posterior  # (people, nodes)
@@ -117,6 +118,9 @@ class GridBelief:
 
     def forecast(self, items: Ints | None = None) -> GridForecast:
         return GridForecast(self, items)
+
+    def at(self, time: float) -> Self:
+        return self
 
     def estimate(self) -> Estimate:
         mean, variance = moments(self.posterior, self.bank.nodes)
@@ -150,11 +154,11 @@ class GridBelief:
         bank, (where, within) = self.bank, rng.random((2, len(self), 1))
         ability = bank.nodes[self._nodes_at(where)] + (within - 0.5) * (bank.nodes[1] - bank.nodes[0])
 
-        def respond(items: Ints) -> Floats:
+        def respond(items: Ints, asked: Bools) -> Floats:
             below = bank.items.take(items).shares(ability)[:-1, :, 0].cumsum(axis=0)
-            return bank.levels[(below < rng.random(len(items))).sum(axis=0)]
+            return np.where(asked, bank.levels[(below < rng.random(len(items))).sum(axis=0)], np.nan)
 
-        return Imagined(ability[:, 0], respond)
+        return Imagined(lambda: ability[:, 0], respond)
 
     def select(self, people: Ints) -> Self:
         return type(self)(self.bank, self.posterior[people])

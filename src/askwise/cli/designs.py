@@ -10,11 +10,9 @@ from askwise.cli.options import Encoding, bundling
 
 POLICIES = (
     "random, easiest, half, target:0.7, gentle, gentle:0.8, fisher, fisher:trace, kl, entropy, variance, "
-    "precise, familiar or thompson."
+    "precise, familiar, thompson, ordered, and for tracers progress, zpdes, mastery and gain."
 )
-Policy = Annotated[
-    str | None, Option(metavar="NAME", help=f"{POLICIES}  [default: gentle, or precise for ratings]")
-]
+Policy = Annotated[str | None, Option(metavar="NAME", help=f"{POLICIES}  [default: gentle, precise or gain]")]
 
 
 def _design_options(

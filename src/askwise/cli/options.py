@@ -13,7 +13,7 @@ lazy from askwise.data.reading import read
 lazy from askwise.data.responses import Responses
 lazy from askwise.models.contract import Model
 
-_MODELS = "fm, bias, rasch, 2pl, 3pl, graded, partial-credit or generalized-partial-credit."
+_MODELS = "fm, bias, rasch, 2pl, 3pl, graded, partial-credit, generalized-partial-credit, ktm, bkt or dkt."
 
 Data = Annotated[Path, Argument(help="A CSV, TSV, gzip or Parquet file of answers.", show_default=False)]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
@@ -103,7 +103,7 @@ def _model_options(
     iterate: Annotated[Literal["mean", "last"] | None, Option(help="For sgvb: which to keep.")] = None,
     dimensions: Annotated[int | None, Option(metavar="N", help="For 2pl: how many abilities.")] = None,
     q_matrix: Annotated[
-        Path | None, Option(metavar="FILE", help="For 2pl: each item's skills, as 0 and 1.")
+        Path | None, Option(metavar="FILE", help="For 2pl and tracers: each item's skills.")
     ] = None,
     anchors: Annotated[
         Path | None,
@@ -116,8 +116,16 @@ def _model_options(
     guessing_prior: Annotated[
         str | None, Option(metavar="MEAN,SD", help="For 3pl: of the logit, or none.  [default: -1.5,0.5]")
     ] = None,
+    prerequisites: Annotated[
+        Path | None, Option(metavar="FILE", help="For tracers: what each skill needs.")
+    ] = None,
+    forgetting: Annotated[bool | None, Option(help="For bkt. On by default.", show_default=False)] = None,
+    per_item: Annotated[
+        bool | None, Option(help="For bkt: guess and slip. On by default.", show_default=False)
+    ] = None,
+    units: Annotated[int | None, Option(metavar="N", help="For dkt.  [default: 64]")] = None,
 ) -> None:
-    """The keywords of `askwise.Factorization` and `askwise.IRT`."""
+    """The keywords of the models."""
 
 
 def bundling(options: Command, bundle: str, repeated: Container[str] = ()) -> Callable[[Command], Command]:

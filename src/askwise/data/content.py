@@ -9,11 +9,10 @@ import polars as pl
 
 from askwise.data.cells import JOINER, Column, Words
 from askwise.data.ids import Vocabulary
-from askwise.data.roles import USUAL, find_named, headed, key
+from askwise.data.roles import USUAL, find_named, headed
 from askwise.data.table import Table, load_table, plain_column, read_ids
 from askwise.data.values import parse
-from askwise.errors import InputError, counted, quoted
-from askwise.numerics.arrays import Bools
+from askwise.errors import quoted
 
 _ID_HEADERS = [USUAL["item"] | {"itemname"}, {"id", "name"}, {"", "unnamed0"}]
 
@@ -72,39 +71,6 @@ class Content:
 
     def pairs(self, name: str) -> list[tuple[str, str]]:
         return [(item, other) for item, other in self._members(name) if item != other]
-
-
-def read_q_matrix(source: Any, items: Vocabulary, encoding: str) -> tuple[list[str], Bools]:
-    """The skills, and which of them each item needs. The table has a column of 0 and 1 for each skill."""
-    table = load_table(source, None, encoding)
-    ids, at = item_ids(table)
-    columns = [column for column, name in enumerate(table.names) if column != at and key(name)]
-    names, needs = [table.names[column] for column in columns], np.zeros((len(ids), len(columns)), bool)
-    for place, column in enumerate(columns):
-        numbers, text = parse(cells := plain_column(table, column), [])
-        if (odd := text | ~np.isin(np.nan_to_num(numbers), (0, 1))).any():
-            row = int(odd.argmax())
-            raise table.error(
-                f"{quoted([cells[row]])} is not 0 or 1. Give each skill such a column.", row, column
-            )
-        if names.count(names[place]) > 1:
-            raise table.error("repeats a header. Give each skill its own.", column=column)
-        needs[:, place] = numbers == 1
-    if len(lacking := np.flatnonzero((rows := ids.find(items.names)) < 0)):
-        raise table.error(
-            f"has no row for {counted(len(lacking), 'item')}, such as "
-            f"{quoted(items.names[k] for k in lacking[:3])}. "
-            f"Its own ids are like {ids.examples()}: write them as the answers do."
-        )
-    for axis, labels, fault in (
-        (1, items.names, "needs no skill"),
-        (0, names, "is needed by no answered item"),
-    ):
-        if len(idle := np.flatnonzero(~needs[rows].any(axis=axis))):
-            raise InputError(
-                f"{table.origin}: {quoted(labels[k] for k in idle)} {fault}. Fill that in, or leave it out."
-            )
-    return names, needs[rows]
 
 
 def question_texts(source: Any, encoding: str, items: Vocabulary) -> dict[str, str]:

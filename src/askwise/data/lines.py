@@ -89,7 +89,7 @@ def firsts(counts: Ints) -> Ints:
     return np.cumsum(counts) - counts
 
 
-def read_blocks(path: File, encoding: str = "utf-8", advice: str = "") -> Iterator[Lines]:
+def read_blocks(path: File, encoding: str = "utf-8", advice: str = "", size: int = 0) -> Iterator[Lines]:
     """Every line of a plain file, a .gz or a member of a zip, without the spaces around it.
 
     `advice` is for a file that is not text. An empty file gives one block with no lines.
@@ -100,7 +100,7 @@ def read_blocks(path: File, encoding: str = "utf-8", advice: str = "") -> Iterat
             unpacked = gzip.GzipFile(fileobj=raw) if source.name.lower().endswith(".gz") else raw
             with io.TextIOWrapper(unpacked, "utf-8-sig" if encoding == "utf-8" else encoding) as file:
                 first = 1
-                while (block := file.read(BLOCK) + file.readline()) or first == 1:
+                while (block := file.read(size or BLOCK) + file.readline()) or first == 1:
                     text = _lines(block)
                     yield Lines(str(source), text, np.arange(first, first + len(text)))
                     first += max(len(text), 1)

@@ -12,7 +12,8 @@ from askwise.data.ids import as_id
 from askwise.data.long import read_long
 from askwise.data.responses import Responses
 from askwise.data.roles import matching
-from askwise.data.table import Table, load_table
+from askwise.data.table import Table
+from askwise.data.tutors import load_answers
 from askwise.data.values import Coding, Task
 from askwise.data.wide import read_wide
 from askwise.errors import InputError, quoted
@@ -92,7 +93,7 @@ def read(
     }
     roles = {role: str(name) for role, name in named.items() if name is not None}
     coding = Coding(task, listed(missing), positive_from).checked()
-    table = load_table(source, listed(columns), encoding)
+    table = load_answers(source, listed(columns), encoding)
     if not len(table.rows):
         raise table.error("has no rows. It needs a header, and rows of answers below it.")
     headers = [name for name in listed(context) if name]
@@ -132,7 +133,7 @@ def as_responses(data: Any, levels: bool = False) -> Responses:
 
 def as_pairs(data: Any, usual: Mapping[str, str], context: Sequence[str] = ()) -> Responses:
     if not isinstance(data, Responses):
-        return read_pairs(load_table(data), {}, usual, context)
+        return read_pairs(load_answers(data), {}, usual, context)
     given = data.context_names
     if lacking := [name for name in context if not matching(given, name)]:
         raise InputError(
@@ -147,7 +148,7 @@ def as_more(data: Any, usual: Mapping[str, str], context: Sequence[str], coding:
     if isinstance(data, Responses):
         answers = as_pairs(data, usual, context)
     else:
-        answers = read_pairs(load_table(data), {}, usual, context, coding.for_more())
+        answers = read_pairs(load_answers(data), {}, usual, context, coding.for_more())
     if answers.positive_from != coding.positive_from:
         raise InputError(
             f"{answers.origin}: these responses are not coded as the model's were. "
@@ -164,8 +165,8 @@ def read_like(
     """With the keywords of `read`. Where they are silent, as a model's training answers were read."""
     given = {name: value for name, value in layout.items() if value is not None}
     given["missing"] = [*listed(given.get("missing")), *coding.missing]
-    table = load_table(source, listed(given.pop("columns", None)), given["encoding"])
-    roles = ["person"] if given["wide"] else ["person", "item", "response"]
+    table = load_answers(source, listed(given.pop("columns", None)), given["encoding"])
+    roles = ["person"] if given["wide"] else ["person", "item", "response", "time", "skill"]
     known = {
         role: usual[role]
         for role in roles

@@ -28,7 +28,7 @@ USUAL = {
     "item": _with_ids("item", "question", "movie", "film", "problem", "exercise", "product", "book", "joke"),
     "response": {"response", "rating", "correct", "iscorrect", "outcome", "answer", "score", "label", "resp"},
     "time": {"timestamp"},  # a column called just "time" is often a duration
-    "skill": _with_ids("skill"),
+    "skill": _with_ids("skill", "kc") | {"skills", "skillname"},
 }
 REQUIRED = ("person", "item", "response")
 

@@ -5,9 +5,9 @@ import polars as pl
 
 from askwise.data.values import Task
 from askwise.models.contract import probability_column
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, Ints
 
-_BINS = 10
+_BINS, _GROUPS = 10, 20
 _LEAST_CHANCE = 1e-6
 
 
@@ -37,6 +37,21 @@ def measure(task: Task, response: Floats, predicted: pl.DataFrame) -> dict[str, 
         "coverage": float(((lower <= response) & (response <= upper)).mean()) if intervals else None,
         "width": float((upper - lower).mean()) if intervals else None,
     } | ({"log_loss": _level_loss(response, predicted)} if task == "ordinal" else {})
+
+
+def standard_errors(response: Floats, prediction: Floats, person: Ints) -> dict[str, float | None]:
+    """By leaving out each of some groups of people in turn, since one person's answers hang together."""
+    group, values = person % _GROUPS, []
+    for kept in (group != left for left in np.unique(group)):
+        own = response[kept], prediction[kept]
+        values.append(
+            [losses("binary", *own).mean(), auc(*own), calibration_error(*own)] if kept.any() else [None] * 3
+        )
+    errors = np.array(values, float).std(axis=0) * np.sqrt(len(values) - 1)
+    names = "log_loss_se", "auc_se", "calibration_error_se"
+    return {
+        name: None if np.isnan(error) else float(error) for name, error in zip(names, errors, strict=True)
+    }
 
 
 def _level_loss(response: Floats, predicted: pl.DataFrame) -> float:

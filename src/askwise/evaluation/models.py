@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from askwise.data.practice import as_practice
 from askwise.data.reading import as_more, as_responses, listed
 from askwise.data.responses import Responses
 from askwise.errors import InputError, check_whole, counted
-from askwise.evaluation.metrics import measure
+from askwise.evaluation.metrics import measure, standard_errors
 from askwise.models.catalogue import make_models
 from askwise.models.contract import Progress, quiet, share_of
 
@@ -30,6 +31,8 @@ def evaluate(
     **settings: Any,
 ) -> pl.DataFrame:
     """Fit each model on a random 80% of the answers, and measure it on the rest.
+
+    With a tracer among the models, whole people are held out, and three measures get a standard error.
 
     Parameters
     ----------
@@ -53,8 +56,14 @@ def evaluate(
     check_whole("The seed", seed, 0)
     chosen = make_models(listed(models) or [""], seed=seed, threads=threads, **settings)
     answers = as_responses(data, any(model.takes_levels for model in chosen.values())).answered()
-    train, held_out = split_rows(answers, seed) if test is None else (answers, _like(answers, test))
-    if train.context is None and (repeats := _repeats(train, held_out)):
+    traces = any(model.traces for model in chosen.values())
+    split = split_people if traces else split_rows
+    train, held_out = split(answers, seed) if test is None else (answers, _like(answers, test))
+    counted_rows = (
+        np.sort(as_practice(held_out).row) if traces else slice(None)
+    )  # a repeat for a skill is none
+    response, person = held_out.response[counted_rows], held_out.person.codes[counted_rows]
+    if not traces and train.context is None and (repeats := _repeats(train, held_out)):
         logging.getLogger(__name__).warning(
             f"{counted(repeats, 'test row')} of {len(held_out):,} repeat a person and item from training, "
             "so these figures flatter predictions for new pairs. Remove any duplicates."
@@ -62,8 +71,10 @@ def evaluate(
     rows = []
     for done, (name, model) in enumerate(chosen.items()):
         model.fit(train, share_of(progress, done, len(chosen)))
-        measures = measure(train.task, held_out.response, model.predict(held_out, level))
-        rows.append({"model": name, **measures, "rows": len(held_out)})
+        predicted = model.predict(held_out, level)[counted_rows]
+        measures = measure(train.task, response, predicted)
+        measures |= standard_errors(response, predicted["prediction"].to_numpy(), person) if traces else {}
+        rows.append({"model": name, **measures, "rows": len(response)})
     return pl.DataFrame(rows)
 
 
@@ -97,3 +108,14 @@ def split_rows(answers: Responses, seed: int) -> tuple[Responses, Responses]:
     order = np.random.default_rng(seed).permutation(len(answers))
     train, test = np.split(order, [int(_TRAINING_SHARE * len(answers))])
     return answers.take(train), replace(answers.take(test), origin=f"{answers.origin} (held out)")
+
+
+def split_people(answers: Responses, seed: int) -> tuple[Responses, Responses]:
+    """Each keeps the order of the rows."""
+    if (count := len(answers.person.vocabulary)) < 5:
+        raise InputError(f"{answers.origin}: has too few people to hold some out. It needs at least 5.")
+    kept = (np.random.default_rng(seed).permutation(count) < int(_TRAINING_SHARE * count))[
+        answers.person.codes
+    ]
+    test = replace(answers.take(np.flatnonzero(~kept)), origin=f"{answers.origin} (held out)")
+    return answers.take(np.flatnonzero(kept)), test

@@ -94,6 +94,10 @@ def compare(
     """
     if questions is not None:
         check_whole("The number of questions", questions, 1, MOST_QUESTIONS)
+    if model is not None and model.traces:
+        raise InputError(
+            "Learners' answers cannot be replayed in another order. Compare policies with simulate."
+        )
     check_whole("The size of a batch", batch, 1)
     check_whole("The number of folds", folds, 2, 100)
     check_whole("The seed", seed, 0)

@@ -1,20 +1,21 @@
 """Simulated people take a test, so that its design can be judged against the truth."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from askwise.beliefs.contract import Answers, Estimate
-from askwise.errors import check_whole
+from askwise.beliefs.contract import Answers, Estimate, Imagined
+from askwise.errors import InputError, check_whole
+from askwise.evaluation.learners import Learners
 from askwise.evaluation.policies import MOST_QUESTIONS
-from askwise.interview.design import Design
+from askwise.interview.design import Design, find_items
 from askwise.interview.rules import Rules
 from askwise.interview.stopping import EXHAUSTED, GOING, REASONS, Stopping
 from askwise.models.contract import Model, Progress, quiet
-from askwise.numerics.arrays import Floats, Ints
+from askwise.numerics.arrays import Floats
 from askwise.numerics.threads import workers
 from askwise.policies.contract import Score
 
@@ -35,11 +36,12 @@ class Simulation:
     overall
         The `bias` and the `rmse` of the estimates; the `coverage` of their intervals; the mean `questions`;
         the `failure_rate`; the highest `exposure` of any item; and with a pass mark, the share
-        `misclassified`.
+        `misclassified`. For a tracer, the first three give way to the true final `knowledge`, and its `gain`
+        with the standard error `gain_se`.
     bands
         The same for each tenth of the people, by their `truth`.
     people
-        One row per person: `truth`, `estimate`, `standard_error`, `questions`, `failures` and why it `ended`.
+        One row per person: the final `truth` and its `gain`, `estimate`, `standard_error`, `questions`, `failures` and why it `ended`.
     items
         One row per item, with its `exposure`: the share of people who were asked it.
     log
@@ -77,6 +79,7 @@ def simulate(
     precision: float | None = None,
     pass_mark: float | None = None,
     level: float = 0.95,
+    learners: Learners | Model | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = quiet,
@@ -85,6 +88,8 @@ def simulate(
 
     The options are those of `Interview`. By default the test has 20 questions, or at most 1,000 if it can
     stop on `precision` or a `pass_mark`. The same seed gives every policy the same people.
+
+    A tracer may instead teach `learners`: `askwise.Learners`, or people drawn from another tracer.
 
     Examples
     --------
@@ -101,10 +106,12 @@ def simulate(
         questions = _USUAL_QUESTIONS
     stopping = Stopping(questions, precision, pass_mark, level)
     design = Design.of(model, policy, items, rules.afresh() if isinstance(rules, Rules) else rules, stopping)
+    imagine = _world(model, learners)
     size = int(np.clip(_CELLS // len(model.items), 1, _BATCH))
 
     def run(first: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-        result = _interview(design, first, min(size, people - first), seed)
+        count, (own, luck) = min(size, people - first), np.random.default_rng([seed, first]).spawn(2)
+        result = _interview(design, first, imagine(count, own), luck)
         progress(first / people)
         return result
 
@@ -114,9 +121,32 @@ def simulate(
     return _summarise(model, design, rows, log)
 
 
-def _interview(design: Design, first: int, count: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    sitting, (own, luck) = design.begin(count), np.random.default_rng([seed, first]).spawn(2)
-    truth, ended, chances = sitting.belief.imagine(own), np.full(count, GOING), list[Floats]()
+def _world(model: Model, learners: Learners | Model | None) -> Callable[[int, np.random.Generator], Imagined]:
+    """What draws people, who answer items by the model's numbers."""
+    if learners is None:
+        return lambda count, rng: model.start(count).imagine(rng)
+    if not (model.traces and (isinstance(learners, Learners) or getattr(learners, "traces", False))):
+        raise InputError(
+            "Learners are an askwise.Learners or a fitted tracer, and need a tracer to teach them."
+        )
+    codes = find_items(learners.bank if isinstance(learners, Learners) else learners.items, model.items.names)
+
+    def imagine(count: int, rng: np.random.Generator) -> Imagined:
+        drawn = (
+            learners.imagine(count, rng)
+            if isinstance(learners, Learners)
+            else learners.start(count).imagine(rng)
+        )
+        return Imagined(drawn.value, lambda items, asked: drawn.respond(codes[items], asked))
+
+    return imagine
+
+
+def _interview(
+    design: Design, first: int, truth: Imagined, luck: np.random.Generator
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    count = len(before := truth.value())
+    sitting, ended, chances = design.begin(count), np.full(count, GOING), list[Floats]()
     stopping = design.stopping._replace(questions=design.stopping.questions or MOST_QUESTIONS)
     while True:
         ended = np.where(ended, ended, stopping.reasons(sitting))
@@ -126,13 +156,14 @@ def _interview(design: Design, first: int, count: int, seed: int) -> tuple[pl.Da
             sitting = sitting._replace(allowed=sitting.allowed & (ended == GOING)[:, None])
         asked = sitting.ask(design.policy, luck)
         ended[(asked.probability == 0) & (ended == GOING)] = EXHAUSTED
-        sitting = sitting.answer(Answers(asked.item, np.where(ended, np.nan, truth.respond(asked.item))))
+        sitting = sitting.answer(Answers(asked.item, truth.respond(asked.item, ended == GOING)))
         chances.append(asked.probability)
     item, response = (np.array(values).T for values in zip(*sitting.history, strict=True))
     given, estimate = ~np.isnan(response), sitting.belief.estimate()
     person, step = np.nonzero(given)
-    rows = {"person": first + 1 + np.arange(count), "truth": truth.value, "estimate": estimate.value}
+    rows = {"person": first + 1 + np.arange(count), "truth": (after := truth.value()), "gain": after - before}
     rows |= {
+        "estimate": estimate.value,
         "standard_error": estimate.error,
         "questions": given.sum(axis=1),
         "failures": (response == 0).sum(axis=1),
@@ -149,22 +180,27 @@ def _summarise(model: Model, design: Design, rows: pl.DataFrame, log: pl.DataFra
         rows = rows.with_columns(failures=pl.lit(None, pl.Int64))
     truth, estimate, (_, _, mark, level) = pl.col("truth"), pl.col("estimate"), design.stopping
     lower, upper = design.stopping.interval(Estimate(*rows["estimate", "standard_error"].to_numpy().T))
+    gain, error = pl.col("gain"), estimate - truth
+    learning = {"knowledge": truth.mean(), "gain": gain.mean(), "gain_se": gain.std() / pl.len().sqrt()}
+    measuring = {
+        "bias": error.mean(),
+        "rmse": error.pow(2).mean().sqrt(),
+        "coverage": pl.col("covered").mean(),
+    }
     measures = {
         "people": pl.len(),
         "truth": truth.mean(),
-        "bias": (estimate - truth).mean(),
-        "rmse": (estimate - truth).pow(2).mean().sqrt(),
-        "coverage": pl.col("covered").mean(),
+        **(learning if model.traces else measuring),
         "questions": pl.col("questions").mean(),
         "failure_rate": pl.col("failures").mean() / pl.col("questions").mean(),
     } | ({} if mark is None else {"misclassified": ((estimate >= mark) != (truth >= mark)).mean()})
     band = rows["truth"].to_numpy().argsort().argsort() * min(_BANDS, len(rows)) // len(rows)
     marked = rows.with_columns(band=band, covered=rows["truth"].is_between(lower, upper))
-    item: Ints = log["item"].to_numpy()
+    item, seen = log["item"].to_numpy(), log.unique(["person", "item"]) if model.traces else log
     size, sizes = len(model.items), np.bincount(band)
-    uses = np.bincount(band[log["person"].to_numpy() - 1] * size + item, minlength=len(sizes) * size).reshape(
-        -1, size
-    )
+    uses = np.bincount(
+        band[seen["person"].to_numpy() - 1] * size + seen["item"].to_numpy(), minlength=len(sizes) * size
+    ).reshape(-1, size)
     bands = (
         marked.group_by("band")
         .agg(**measures)

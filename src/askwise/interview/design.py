@@ -35,11 +35,9 @@ class Design(NamedTuple):
         stopping: Stopping,
     ) -> Design:
         """Refuses what cannot work."""
-        chosen, newcomer, stopping = (
-            make_policy(policy or DEFAULT[model.task]),
-            model.start(),
-            stopping.checked(),
-        )
+        chosen = make_policy(policy or DEFAULT["learning" if model.traces else model.task])
+        newcomer, stopping = model.start(), stopping.checked()
+        stopping.check_against(newcomer)
         chosen.check(newcomer)
         allowed = np.zeros(len(model.items), bool)
         allowed[model.askable if items is None else find_items(model.items, items)] = True

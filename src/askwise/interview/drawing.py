@@ -8,20 +8,33 @@ import numpy as np
 
 from askwise.numerics.arrays import Bools, Floats, Ints
 from askwise.numerics.jit import jit
+from askwise.policies.contract import Policy
 
 
-def draw(scores: Floats, allowed: Bools, among: int, luck: Floats) -> tuple[Ints, Floats]:
+def draw(scores: Floats, allowed: Bools, policy: Policy, among: int, luck: Floats) -> tuple[Ints, Floats]:
     """Each person's slot and its probability, from a uniform number each. That is 0 if nothing is allowed."""
+    if policy.soft or policy.explore:
+        running = (shares := probabilities(scores, allowed, policy, among)).cumsum(axis=1)
+        slots = (running > luck[:, None] * running[:, -1:]).argmax(axis=1)
+        return slots, shares[np.arange(len(slots)), slots]
     slots = np.zeros(len(luck), np.intp)
     chances = np.zeros(len(luck))
     _draw(scores, allowed, among, luck, slots, chances, np.zeros((1, allowed.shape[1])))
     return slots, chances
 
 
-def probabilities(scores: Floats, allowed: Bools, among: int) -> Floats:
+def probabilities(scores: Floats, allowed: Bools, policy: Policy, among: int) -> Floats:
     """Of every slot."""
     out, unused = np.zeros(allowed.shape), np.zeros(len(allowed))
-    _draw(scores, allowed, among, unused + 2, unused.astype(np.intp), unused, out)
+    if policy.soft:
+        np.exp(
+            scores - scores.max(axis=1, keepdims=True, where=allowed, initial=-np.inf), out=out, where=allowed
+        )
+        out /= out.sum(axis=1, keepdims=True).clip(min=1)
+    else:
+        _draw(scores, allowed, among, unused + 2, unused.astype(np.intp), unused, out)
+    if policy.explore:
+        out += policy.explore * (allowed / allowed.sum(axis=1, keepdims=True).clip(min=1) - out)
     return out
 
 

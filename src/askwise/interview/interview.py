@@ -5,7 +5,7 @@ import json
 import math
 import secrets
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from datetime import UTC, datetime
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -24,6 +24,8 @@ from askwise.numerics.arrays import Floats
 from askwise.policies.contract import Score
 
 _FORMAT = 1
+_LIKENESS = 32
+_ANOTHER = "This interview began on another model. Load that one to resume it."
 _NAMES = list(REASONS)
 
 
@@ -32,13 +34,20 @@ class Question(NamedTuple):
     probability: float  # that it had of being asked
 
 
+class _Answered(NamedTuple):
+    item: str
+    response: float | None
+    probability: float | None
+    time: float | None
+
+
 class Result(NamedTuple):
     measure: str  # "ability", or "expected score": the mean response to the whole bank
     value: float
-    standard_error: float
-    lower: float
-    upper: float
-    passed: bool | None  # whether the value reaches the pass mark, if there is one
+    standard_error: float | None
+    lower: float | None
+    upper: float | None
+    passed: bool | None  # whether the value reaches the pass mark, if there is one and an answer
     ended: str | None  # "length", "precision", "decision" or "exhausted"; None until it has
 
 
@@ -51,9 +60,9 @@ class Interview:
         A fitted model. The person starts as a newcomer to it.
     policy
         A name such as "precise" or "gentle:0.8", or a function from a forecast and the history to scores.
-        By default "gentle" for right/wrong answers, and "precise" for ratings.
+        By default "gentle" for right/wrong answers, "precise" for ratings, and "gain" for a tracer.
     items
-        Those that may be asked, each once. By default all that the model has not flagged.
+        Those that may be asked, each once unless the model is a tracer. By default all that the model has not flagged.
     seed
         Fixes the draws. Leave it out for real people, or they all get the same "random" questions.
     questions
@@ -104,7 +113,8 @@ class Interview:
         self._rng, self._draws = np.random.default_rng(self._seed), 0
         self._person = as_id(person) or secrets.token_hex(16)
         self._pending: dict[str, Question] = {}
-        self._answered: dict[str, tuple[float | None, float | None]] = {}  # the response, and the probability
+        self._answered: list[_Answered] = []
+        self._now: float | None = None  # until the next answer
         self._exhausted = False
 
     def next(self) -> Question | None:
@@ -123,7 +133,8 @@ class Interview:
         if len(self._pending) >= size or self._exhausted or stopping.reasons(sitting)[0]:
             return
         waiting = list(self._pending)
-        for _ in range(min(size, (stopping.questions or math.inf) - len(self._answered)) - len(waiting)):  # type: ignore[arg-type]
+        size = min(size, stopping.questions - len(self._answered)) if stopping.questions else size
+        for _ in range(size - len(waiting)):
             for item in waiting:
                 sitting = sitting.awaiting(self._bank.find([item]))
             asked = sitting.ask(policy, self._rng)
@@ -134,8 +145,18 @@ class Interview:
             waiting = [name := self._bank.names[asked.item.item()]]
             self._pending[name] = Question(name, probability)
 
+    def wait(self, until: float | datetime) -> None:
+        """Set the time of the next answer, in seconds or as a date, for a tracer that was fitted with times."""
+        if isinstance(until, datetime):
+            until = until.replace(tzinfo=until.tzinfo or UTC).timestamp()
+        if not isinstance(until, Real) or not math.isfinite(until):
+            raise InputError(f"A time must be a datetime or a number of seconds, not {until!r}.")
+        if until < max((own.time for own in self._answered if own.time is not None), default=until):
+            raise InputError("This time is before an earlier answer's. Give the answers in order.")
+        self._now, self._sitting = float(until), self._sitting._replace(belief=self.belief.at(float(until)))
+
     def answer(self, item: object, response: float) -> None:
-        """Take the response to any item not yet answered. If it was not asked, it has no probability."""
+        """Take the response to any item, once each unless people learn. If not asked, it has no probability."""
         if not isinstance(response, int | float | Real | np.bool_) or not math.isfinite(response):
             raise InputError(f"A response must be a number, not {response!r}. For no answer, call skip.")
         self._model.check_response(float(response))
@@ -147,12 +168,18 @@ class Interview:
 
     def _record(self, item: object, response: float | None) -> None:
         code = find_items(self._bank, [item])
-        if (name := self._bank.names[code.item()]) in self._answered:
+        name = self._bank.names[code.item()]
+        if not (self._sitting.repeats or name in self._pending) and any(
+            own.item == name for own in self._answered
+        ):
             raise InputError(f"The item {name!r} is already answered. Call next() for another.")
         self._sitting = self._sitting.answer(Answers(code, np.array([response], float)))
         if not (question := self._pending.pop(name, None)):
             self._pending.clear()
-        self._answered[name] = response, question.probability if question else None
+        self._answered.append(
+            _Answered(name, response, question.probability if question else None, self._now)
+        )
+        self._now = None
 
     def predict(self, items: Iterable[object] | None = None) -> Floats:
         """The expected response to each item, or to the whole bank in the order of `model.items.names`."""
@@ -174,11 +201,9 @@ class Interview:
 
     def beliefs(self) -> Iterator[Belief]:
         """Before the first answer, and after each."""
-        return accumulate(
-            self._sitting.history,
-            lambda belief, answers: belief.update(answers),
-            initial=self._design.newcomer,
-        )
+        yield (belief := self._design.newcomer)
+        for answers, own in zip(self._sitting.history, self._answered, strict=True):
+            yield (belief := (belief if own.time is None else belief.at(own.time)).update(answers))
 
     @property
     def result(self) -> Result:
@@ -187,26 +212,22 @@ class Interview:
         reason = stopping.reasons(self._sitting)[0]
         if not reason and (self._exhausted or not self._sitting.allowed.any()):
             reason = EXHAUSTED
-        value, error, lower, upper = (values.item() for values in (*estimate, *stopping.interval(estimate)))
-        passed = None if stopping.pass_mark is None else value >= stopping.pass_mark
-        return Result(
-            self.belief.measure,
-            value,
-            error,
-            lower,
-            upper,
-            passed,
-            None if self._pending else _NAMES[reason] or None,
-        )
+        value, *spread = (values.item() for values in (*estimate, *stopping.interval(estimate)))
+        error, lower, upper = (None if math.isnan(number) else number for number in spread)
+        judged = any(own.response is not None for own in self._answered)
+        passed = value >= stopping.pass_mark if judged and stopping.pass_mark is not None else None
+        ended = None if self._pending else _NAMES[reason] or None
+        return Result(self.belief.measure, value, error, lower, upper, passed, ended)
 
     @property
     def log(self) -> pl.DataFrame:
         """The answers so far, with each question's step and probability. `fit` takes it as it is."""
-        rows = [
-            (self._person, item, response, step, probability)
-            for step, (item, (response, probability)) in enumerate(self._answered.items())
-        ]
-        return pl.DataFrame(rows, schema=LOG, orient="row")
+        rows = [(self._person, *own[:2], step, own.probability) for step, own in enumerate(self._answered)]
+        log, times = (
+            pl.DataFrame(rows, schema=LOG, orient="row"),
+            pl.Series([own.time for own in self._answered], dtype=float),
+        )
+        return log.with_columns(timestamp=times.forward_fill().backward_fill()) if times.count() else log
 
     def to_json(self) -> str:
         """All that `from_json` needs beside the model."""
@@ -222,12 +243,19 @@ class Interview:
             "rules": self._rules and self._rules.state(),
             "seed": str(self._seed),  # JavaScript would round a number this long
             "draws": self._draws,
-            "answers": [[item, *rest] for item, rest in self._answered.items()],
+            "answers": self._answered,
+            "now": self._now,
             "pending": list(self._pending.values()),
             "exhausted": self._exhausted,
             "belief": self.belief.state(),
+            "model": self._likeness().tolist(),
         }
         return json.dumps(saved, allow_nan=False)
+
+    def _likeness(self) -> Floats:
+        """A few predictions, which tell models apart and do not depend on the machine."""
+        items = np.linspace(0, len(self._bank) - 1, min(len(self._bank), _LIKENESS)).astype(int)
+        return np.r_[len(self._bank), self._design.newcomer.forecast(items[None]).expected[0]]
 
     @classmethod
     def from_json(
@@ -269,13 +297,19 @@ class Interview:
         )
         if rules and (exposure := interview._design.restraints.exposure) and exposure.people > 1:
             exposure.people -= 1  # it was counted when it began
-        for item, response, probability in saved["answers"]:
+        likeness = interview._likeness()
+        if len(likeness) != len(saved["model"]) or not np.allclose(likeness, saved["model"], 0, 1e-4):
+            raise InputError(_ANOTHER)
+        for item, response, probability, time in saved["answers"]:
+            if time is not None:
+                interview.wait(time)
             interview.skip(item) if response is None else interview.answer(item, response)
-            interview._answered[item] = response, probability
-        if not np.allclose(
-            interview.belief.restore(saved["belief"]).estimate(), interview.belief.estimate(), 1e-4, 1e-4
-        ):
-            raise InputError("This interview began on another model. Load that one to resume it.")
+            interview._answered[-1] = interview._answered[-1]._replace(probability=probability)
+        if saved["now"] is not None:
+            interview.wait(saved["now"])
+        beliefs = interview.belief, interview.belief.restore(saved["belief"])
+        if not np.allclose(*(belief.estimate().value for belief in beliefs), atol=1e-4):
+            raise InputError(_ANOTHER)
         find_items(model.items, [item for item, _ in saved["pending"]])
         interview._pending = {item: Question(item, float(chance)) for item, chance in saved["pending"]}
         interview._draws, interview._exhausted = int(saved["draws"]), bool(saved["exhausted"])

@@ -34,55 +34,48 @@ class Sitting(NamedTuple):
     def ask(self, policy: Policy, rng: np.random.Generator) -> Questions:
         scores, luck, rules = self._scores(policy), rng.random(len(self.allowed)), self.restraints
         if rules.simple:
-            slot, chance = draw(scores, self._preferred(), rules.among, luck)
+            slot, chance = draw(scores, self._preferred(), policy, rules.among, luck)
         else:  # one by one, since each question counts against the next person's cap
             slot, chance = np.zeros(len(luck), np.intp), np.zeros(len(luck))
             for person, own in enumerate(np.split(scores, len(luck))):
                 one = slice(person, person + 1)
                 with rules.turn:
-                    slot[one], chance[one] = draw(own, self._open(person, own)[None], rules.among, luck[one])
+                    allowed = self._open(person, own, policy)[None]
+                    slot[one], chance[one] = draw(own, allowed, policy, rules.among, luck[one])
                     rules.record(slot[one][chance[one] > 0])
-        return Questions(
-            slot, slot if self.candidates is None else self.candidates[np.arange(len(slot)), slot], chance
-        )
+        item = slot if self.candidates is None else self.candidates[np.arange(len(slot)), slot]
+        return Questions(slot, item, chance)
 
     def probabilities(self, policy: Policy) -> Floats:
         """That each slot has of being asked next."""
-        scores = self._scores(policy)
-        own = np.split(scores, len(self.allowed))
-        allowed = (
-            self._preferred()
-            if self.restraints.simple
-            else np.array([*map(self._open, range(len(own)), own, strict=True)])
-        )
-        return probabilities(scores, allowed, self.restraints.among)
+        scores, allowed = self._scores(policy), self._preferred()
+        if not self.restraints.simple:
+            rows = enumerate(np.split(scores, len(allowed)))
+            allowed = np.array([self._open(person, own, policy) for person, own in rows])
+        return probabilities(scores, allowed, policy, self.restraints.among)
+
+    @property
+    def repeats(self) -> bool:
+        """Rules on content and exposure count each item once."""
+        return self.belief.learns and self.restraints.simple
 
     def answer(self, answers: Answers) -> Sitting:
-        history = *self.history, answers
-        return Sitting(
-            self.belief.update(answers),
-            self.candidates,
-            self._without(answers.item),
-            history,
-            self.restraints,
+        allowed, history = (
+            self.allowed if self.repeats else self._without(answers.item),
+            (*self.history, answers),
         )
+        return Sitting(self.belief.update(answers), self.candidates, allowed, history, self.restraints)
 
     def awaiting(self, items: Ints) -> Sitting:
         """For choosing the next question of a batch, before these are answered."""
-        places = self.belief.places
-        own, others = (
-            places[items][:, None],
-            places[None] if self.candidates is None else places[self.candidates],
-        )
-        spread = sum(np.square(each[..., 1:]).sum(axis=2) for each in (own, others)) / 2
-        alike = np.square(own - others).sum(axis=2) < _ALIKE * spread
-        history = *self.history, Answers(items, np.full(len(items), np.nan))
-        return self._replace(
-            belief=self.belief.anticipate(items),
-            allowed=self._without(items),
-            history=history,
-            alike=alike if self.alike is None else alike | self.alike,
-        )
+        alike, history = self.alike, (*self.history, Answers(items, np.full(len(items), np.nan)))
+        if (places := self.belief.places) is not None:
+            own, others = places[items][:, None], places[None if self.candidates is None else self.candidates]
+            spread = sum(np.square(each[..., 1:]).sum(axis=2) for each in (own, others)) / 2
+            near = np.square(own - others).sum(axis=2) < _ALIKE * spread
+            alike = near if alike is None else near | alike
+        belief = self.belief.anticipate(items)
+        return self._replace(belief=belief, allowed=self._without(items), history=history, alike=alike)
 
     def asked(self, person: int) -> Ints:
         return np.array([answers.item[person] for answers in self.history], np.intp)
@@ -100,9 +93,9 @@ class Sitting(NamedTuple):
         unlike = self.allowed & ~self.alike
         return np.where(unlike.any(axis=1, keepdims=True), unlike, self.allowed)
 
-    def _open(self, person: int, scores: Floats) -> Bools:
+    def _open(self, person: int, scores: Floats, policy: Policy) -> Bools:
         def contenders(allowed: Bools) -> Bools:
-            return probabilities(scores, allowed[None], self.restraints.among)[0] > 0
+            return probabilities(scores, allowed[None], policy, self.restraints.among)[0] > 0
 
         alike = None if self.alike is None else self.alike[person]
         return self.restraints.restrict(self.asked(person), self.allowed[person], alike, contenders)

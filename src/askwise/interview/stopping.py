@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.beliefs.contract import Estimate
+from askwise.beliefs.contract import Belief, Estimate
 from askwise.errors import InputError, check_share, check_whole
 from askwise.interview.step import Sitting
 from askwise.numerics.arrays import Floats, Ints
+from askwise.policies.contract import tally
 
 REASONS = {
     "": "",
@@ -19,6 +20,7 @@ REASONS = {
     "length": "all its questions are asked",
     "exhausted": "no item is left that may be asked",
 }
+_FARTHEST = 10  # standard deviations from the population's mean
 GOING, DECISION, PRECISION, LENGTH, EXHAUSTED = range(len(REASONS))
 
 
@@ -39,15 +41,29 @@ class Stopping(NamedTuple):
                 raise InputError(f"The {name} must be a {'' if least else 'positive '}number, not {value!r}.")
         return Stopping(*(np.asarray(value).item() for value in self))
 
+    def check_against(self, newcomer: Belief) -> None:
+        if self.precision is None and self.pass_mark is None:
+            return
+        value, error = (own.item() for own in newcomer.estimate())
+        if math.isnan(error):
+            raise InputError(
+                "This model has no standard errors, so it cannot stop on a precision or a pass mark."
+            )
+        if self.pass_mark is not None and abs(self.pass_mark - value) > _FARTHEST * error:
+            raise InputError(
+                f"The pass mark {self.pass_mark:g} is off the scale. It applies to the {newcomer.measure}, "
+                f"which is {value:.2g} ± {error:.2g} among people."
+            )
+
     def interval(self, estimate: Estimate) -> tuple[Floats, Floats]:
         reach = NormalDist().inv_cdf((1 + self.level) / 2) * estimate.error
         return estimate.value - reach, estimate.value + reach
 
     def reasons(self, sitting: Sitting) -> Ints:
-        """For each person, a place in `REASONS`. Nobody stops early before the quotas are met."""
+        """For each person, a place in `REASONS`. Nobody stops early before one answer, or before the quotas are met."""
         full = self.questions is not None and len(sitting.history) >= self.questions
         reasons = np.full(len(sitting.allowed), LENGTH if full else GOING)
-        if not sitting.history or (self.precision is None and self.pass_mark is None):
+        if self.precision is None and self.pass_mark is None:
             return reasons
         estimate, early = sitting.belief.estimate(), np.zeros_like(reasons)
         if self.precision is not None:
@@ -55,7 +71,7 @@ class Stopping(NamedTuple):
         if self.pass_mark is not None:
             lower, upper = self.interval(estimate)
             early[(lower > self.pass_mark) | (upper < self.pass_mark)] = DECISION
-        for person in np.flatnonzero(early).tolist():
+        for person in np.flatnonzero(early * tally(sitting.history)[0]).tolist():
             if sitting.restraints.simple or sitting.restraints.met(sitting.asked(person)):
                 reasons[person] = early[person]
         return reasons

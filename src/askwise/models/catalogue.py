@@ -12,12 +12,16 @@ from askwise.models.factorization import Factorization
 from askwise.models.file import is_table, read_model
 from askwise.models.irt import IRT
 from askwise.models.irt.families import FAMILIES
+from askwise.models.tracing.bkt import BKT
+from askwise.models.tracing.dkt import DKT
+from askwise.models.tracing.ktm import KTM
 
 MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
     "bias": (Factorization, {"rank": 0}),
     "fm": (Factorization, {}),
     **{name: (Factorization, {"inference": name}) for name in METHODS},
     **{name: (IRT, {"model": name}) for name in FAMILIES},
+    **{tracer.kind: (tracer, {}) for tracer in (KTM, BKT, DKT)},
 }
 
 

@@ -48,6 +48,7 @@ class Model(ABC):
     """
 
     kind: ClassVar[str]  # names the class in a model file
+    traces: ClassVar[bool] = False  # whether people learn, so that a row is predicted from their earlier ones
     threads: int | None
 
     @abstractmethod

@@ -17,6 +17,11 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 """Applies a function to each piece, and returns the results in order."""
 
 
+def serially(function: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:
+    """The `Map` for work that is itself a piece."""
+    return list(map(function, pieces))
+
+
 def available_threads() -> int:
     return os.process_cpu_count() or 1
 

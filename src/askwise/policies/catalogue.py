@@ -7,7 +7,7 @@ import numpy as np
 from askwise.beliefs.contract import Forecast, History
 from askwise.errors import InputError
 from askwise.numerics.arrays import Floats
-from askwise.policies import difficulty, information
+from askwise.policies import difficulty, information, teaching
 from askwise.policies.contract import Policy, Score
 
 POLICIES: dict[str, Callable[..., Policy]] = {
@@ -24,8 +24,13 @@ POLICIES: dict[str, Callable[..., Policy]] = {
     "precise": information.precise,
     "familiar": information.familiar,
     "thompson": information.thompson,
+    "ordered": teaching.ordered,
+    "progress": teaching.progress,
+    "zpdes": teaching.zpdes,
+    "mastery": teaching.mastery,
+    "gain": teaching.gain,
 }
-DEFAULT = {"binary": "gentle", "numeric": "precise", "ordinal": "precise"}
+DEFAULT = {"binary": "gentle", "numeric": "precise", "ordinal": "precise", "learning": "gain"}
 _PARAMETERS = "target:0.7, gentle:0.8, fisher:trace and thompson:highest"
 
 

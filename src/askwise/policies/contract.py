@@ -10,6 +10,7 @@ from askwise.errors import InputError
 from askwise.numerics.arrays import Floats
 
 _MEANINGS = {"chance": "a chance of success, which only right/wrong answers have (see --positive-from)"}
+_MEANINGS |= dict.fromkeys(["curriculum", "mastery", "gain"], "a model of people who learn, such as ktm")
 
 Score = Callable[[Forecast, History], Floats]
 """With the shape (people, items). The highest is asked."""
@@ -22,9 +23,11 @@ class Policy(NamedTuple):
     needs: frozenset[str] = frozenset()  # the members of `Forecast` that `score` reads
     name: str = ""
     draws: int = 0  # if any, it scores that many draws from the belief, and each has an equal say
+    soft: bool = False  # items are drawn in proportion to exp(score), and not among the best
+    explore: float = 0  # how often any allowed item is drawn instead
 
     def check(self, belief: Belief) -> None:
-        for need in sorted(self.needs - belief.offers):
+        for need in sorted((self.needs | {"draws"} if self.draws else self.needs) - belief.offers):
             meaning = _MEANINGS.get(need, f"{need.replace('_', ' ')}, which this model cannot give")
             raise InputError(f"The policy {self.name!r} needs {meaning}. Choose another policy.")
 
@@ -32,6 +35,12 @@ class Policy(NamedTuple):
 def highest(member: str, draws: int = 0) -> Policy:
     """The policy that goes by one array of the forecast."""
     return Policy(lambda forecast, _: getattr(forecast, member), frozenset({member}), draws=draws)
+
+
+def chance_of(text: str, name: str) -> float:
+    if not 0 < (chance := float(text)) < 1:
+        raise InputError(f"{name} takes a chance between 0 and 1, as in {name}:0.7, not {chance:g}.")
+    return chance
 
 
 def tally(history: History) -> tuple[Floats, Floats]:

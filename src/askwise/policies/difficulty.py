@@ -3,9 +3,8 @@
 import numpy as np
 
 from askwise.beliefs.contract import Forecast, History
-from askwise.errors import InputError
 from askwise.numerics.arrays import Floats
-from askwise.policies.contract import Policy, highest, tally
+from askwise.policies.contract import Policy, chance_of, highest, tally
 
 _KINDNESS = 2  # the power of the chance of success in `gentle`
 _BAND = 0.025  # how far the chance may stray from its aim for a more telling item
@@ -17,7 +16,7 @@ def easiest() -> Policy:
 
 
 def target(chance: str = "0.7") -> Policy:
-    aim = _chance(chance, "target")
+    aim = chance_of(chance, "target")
     return Policy(lambda forecast, _: -abs(forecast.chance - aim), frozenset({"chance"}))
 
 
@@ -29,7 +28,7 @@ def gentle(rate: str | None = None) -> Policy:
     needs = frozenset({"error_reduction", "chance"})
     if rate is None:
         return Policy(lambda forecast, _: forecast.error_reduction * forecast.chance**_KINDNESS, needs)
-    wanted = _chance(rate, "gentle")
+    wanted = chance_of(rate, "gentle")
 
     def score(forecast: Forecast, history: History) -> Floats:
         answered, right = tally(history)
@@ -39,9 +38,3 @@ def gentle(rate: str | None = None) -> Policy:
         return np.log(np.maximum(forecast.error_reduction, 1e-20)) - gap * gap / 2
 
     return Policy(score, needs)
-
-
-def _chance(text: str, name: str) -> float:
-    if not 0 < (chance := float(text)) < 1:
-        raise InputError(f"{name} takes a chance between 0 and 1, as in {name}:0.7, not {chance:g}.")
-    return chance

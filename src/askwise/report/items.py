@@ -52,6 +52,8 @@ def plot_items(model: Model, items: Iterable[object] | None = None) -> Figure:
 def plot_map(model: Model, items: Iterable[object] | None = None) -> Figure:
     """The items on the two axes that best tell them apart. The most answered ones are named."""
     belief, codes = model.start(), _chosen(model, items)
+    if belief.places is None:
+        raise InputError("A tracer has no map of its items. Try plot_learning.")
     places, familiarity = belief.places[codes], belief.forecast(codes[None]).familiarity[0]
     figure, (axes,) = new_figure(height=6)
     if flat := places.shape[1] == 2:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from askwise.data.content import read_q_matrix
 from askwise.data.ids import Vocabulary
 from askwise.data.reading import Names, listed
 from askwise.data.responses import Responses
+from askwise.data.skills import read_q_matrix
 from askwise.data.values import MOST_LEVELS, as_numbers
 from askwise.errors import InputError, check_whole, quoted
 from askwise.fm.limits import check_memory

@@ -1,0 +1,1 @@
+"""Models of people who learn between answers."""

@@ -1,0 +1,1 @@
+"""Knowledge tracing on bare arrays."""

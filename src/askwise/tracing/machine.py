@@ -1,0 +1,138 @@
+"""A knowledge tracing machine (Vie & Kashima 2019): a factorization of the item, its skills and the history.
+
+Dense features are what a factorization pays most for. So the history is first cut down to a few
+uncorrelated summaries: its scores under a logistic regression, and its principal components.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from askwise.fm.blocks import Blocks
+from askwise.fm.design import Examples
+from askwise.fm.groups import make_groups
+from askwise.fm.likelihoods import Logit
+from askwise.fm.prior import Context, Family, Fixed, Population, trend
+from askwise.fm.rows import Rows
+from askwise.fm.settings import Settings
+from askwise.fm.start import Terms, random_start
+from askwise.fm.state import finish
+from askwise.fm.variances import gaussian_scores
+from askwise.fm.variational import variational
+from askwise.numerics.arrays import Floats, as_table
+from askwise.numerics.logistic import average_sigmoid, sigmoid
+from askwise.numerics.matrix import Matrix
+from askwise.numerics.sparse import dense_product
+from askwise.numerics.threads import Map, serially, split
+from askwise.tracing.contract import Attempts, Easiness, Outlook
+from askwise.tracing.history import OTHERS, features, new_states
+
+SUMMARIES = 8
+_POPULATION = 300  # items that a full covariance needs
+_SAMPLE = 100_000  # attempts from which the summaries are learned
+_NEWTON_STEPS, _RIDGE = 5, 10.0
+_CELLS = 1 << 21  # of states that are held at once
+
+
+@dataclass(frozen=True)
+class Machine:
+    easiness: Easiness
+    gap: float  # the usual seconds between attempts; 0 if training had no times
+    projection: Floats  # (features + 1, SUMMARIES), with the intercepts last
+    blocks: Blocks  # the items, a new item, the skills, a new skill, the summaries and a constant
+
+    uncertain: ClassVar[bool] = True
+    mastered_at: ClassVar[float] = 0.8
+
+    def start(self, people: int) -> Floats:
+        return new_states(people, len(self.easiness.skills) - 1, bool(self.gap))
+
+    def run(self, attempts: Attempts, states: Floats) -> Outlook:
+        history, variances = features(attempts, self.easiness.of(attempts), self.gap, states)
+        matrix, used = _rows(attempts, _summaries(history, self.projection), self.easiness).compact()
+        mean, doubt = gaussian_scores(matrix, self.blocks.gather(used), serially)
+        return Outlook(average_sigmoid(mean, doubt)[0].astype(float), *variances, doubt)
+
+    def knowledge(self, states: Floats) -> None:
+        return None
+
+    def arrays(self) -> dict[str, Floats]:
+        easiness = {"item_easiness": self.easiness.items, "skill_easiness": self.easiness.skills}
+        return easiness | {"gap": np.array([self.gap]), "projection": self.projection}
+
+
+def fit_machine(
+    attempts: Attempts,
+    items: int,
+    skills: int,
+    rank: int,
+    seed: int,
+    apply: Map,
+    progress: Callable[[float], None],
+) -> tuple[Machine, dict[str, float]]:
+    (easiness, own), gap = Easiness.learn(attempts, items, skills), _usual_gap(attempts)
+    size = new_states(1, skills, bool(gap)).size
+
+    def describe(people: slice) -> Floats:
+        some, rows = attempts.of_people(people), slice(*attempts.starts[[people.start, people.stop]])
+        return features(some, own[rows], gap, new_states(len(some.starts) - 1, skills, bool(gap)))[0]
+
+    history = np.concatenate(apply(describe, split(100 * np.diff(attempts.starts) + size, _CELLS)))
+    step = -(-len(history) // _SAMPLE)
+    projection = _project(history[::step], own[::step], attempts.response[::step])
+    examples = Examples.of(_rows(attempts, _summaries(history, projection), easiness), attempts.response)
+    columns = examples.matrix.transposed()
+    counts = np.r_[columns.counts()[:items], 1.0]
+    families: list[Family] = [Population(trend(counts)) if items >= _POPULATION else Context.of(items + 1)]
+    families += [Context.of(skills + 1), Context.of(SUMMARIES), Fixed.of(1)]
+    design = Rows(examples, make_groups(columns, families), apply, columns)
+    start = random_start(design, Logit(), Terms(rank), seed, apply)
+    fit = finish(variational(design, start, Settings(seed), apply), progress)
+    fit.state.blocks[items : items + 1] = fit.state.blocks[:items].average()
+    return Machine(easiness, gap, projection, fit.state.blocks), fit.report
+
+
+def _usual_gap(attempts: Attempts) -> float:
+    gaps = np.diff(attempts.time)[np.diff(attempts.person) == 0]
+    return float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 0.0
+
+
+def _project(history: Floats, easiness: Floats, response: Floats) -> Floats:
+    centre, spread = history.mean(axis=0, dtype=float), history.std(axis=0, dtype=float) + 1e-6
+    x = np.column_stack([(history - centre) / spread, easiness, np.ones(len(history))])
+    weights, ridge = np.zeros(x.shape[1]), _RIDGE * np.eye(x.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        chance = sigmoid(x @ weights)
+        scaled = x * np.sqrt(chance * (1 - chance))[:, None]
+        weights += np.linalg.solve(scaled.T @ scaled + ridge, (response - chance) @ x - ridge @ weights)
+    covariance = x[:, :-2].T @ x[:, :-2] / len(x)
+    # The regression's score, its part that is about the attempt's own skills, and the principal components.
+    own = np.arange(len(covariance)) < (len(covariance) - OTHERS) // 2
+    axes = np.column_stack([weights[:-2], weights[:-2] * own, np.linalg.eigh(covariance)[1][:, ::-1]])[
+        :, :SUMMARIES
+    ]
+    root = np.linalg.cholesky(axes.T @ covariance @ axes + 1e-6 * np.eye(SUMMARIES))
+    # Together they are as large in a row as one 1.
+    projection = np.linalg.solve(root, axes.T).T / spread[:, None] / SUMMARIES**0.5
+    return np.r_[projection, [-centre @ projection]]
+
+
+def _summaries(history: Floats, projection: Floats) -> Floats:
+    return dense_product(history, as_table(projection[:-1]))[:, :SUMMARIES] + projection[-1].astype(
+        np.float32
+    )
+
+
+def _rows(attempts: Attempts, summaries: Floats, easiness: Easiness) -> Matrix:
+    items, skills, present = len(easiness.items) + 1, len(easiness.skills), attempts.skills >= 0
+    counts, dense = present.sum(axis=1), np.column_stack([summaries, np.ones(len(summaries), np.float32)])
+    index = np.tile(np.arange(SUMMARIES + 1, dtype=np.int32), len(dense))
+    return Matrix.beside(
+        [
+            Matrix.one_hot(attempts.item % items, items),
+            Matrix.of(counts, attempts.skills[present], np.repeat(counts**-0.5, counts), skills),
+            Matrix.of(np.full(len(dense), SUMMARIES + 1), index, dense.ravel(), SUMMARIES + 1),
+        ]
+    )
