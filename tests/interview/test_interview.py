@@ -13,7 +13,9 @@ def finish(interview, response=1):
     return interview.log
 
 
-@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize(
+    "policy", [name for name in POLICIES if name not in ("progress", "zpdes", "mastery", "gain")]
+)
 def test_each_allowed_item_is_asked_once(exam_model, policy):
     log = finish(Interview(exam_model, policy, items=["q3", "q1", "q2", "q1"]))
     assert sorted(log["item"]) == ["q1", "q2", "q3"]

@@ -137,3 +137,16 @@ def test_rules_that_cannot_be_met_are_named(bank, content, options, length, mess
 def test_content_must_cover_the_bank(bank, content):
     with pytest.raises(InputError, match="no row for 1 item, such as 'q0'"):
         Interview(bank, rules=Rules(content[1:], one_per="topic"))
+
+
+def test_with_no_set_length_the_cap_ends_a_test(bank):
+    result = askwise.simulate(bank, "fisher", 100, precision=0.15, rules=Rules(exposure=0.1))
+    assert (result.overall["exposure"], "exhausted" in result.people["ended"]) == (0.1, True)
+
+
+def test_no_verdict_comes_without_an_answer_or_off_the_scale(bank):
+    interview = Interview(bank, pass_mark=-3)
+    interview.skip(interview.next().item)
+    assert interview.result[-2:] == (None, None)
+    with pytest.raises(InputError, match="70 is off the scale"):
+        Interview(bank, pass_mark=70)

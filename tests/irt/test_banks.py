@@ -10,14 +10,14 @@ from askwise import IRT, InputError
 from askwise.data.writing import write_table
 from askwise.models.irt.families import FAMILIES
 
-SKILLS = pl.DataFrame({"item": [f"q{k}" for k in range(10)], "x": [1, 0] * 5, "y": [0, 1] * 5})
+SKILLS = pl.DataFrame({"item": [f"q{k}" for k in range(10)], "x": [1, 0] * 5, "SE": [0, 1] * 5})
 
 
 @pytest.mark.parametrize("model", [*map(IRT, FAMILIES), IRT(dimensions=2), IRT(q_matrix=SKILLS)], ids=repr)
 def test_an_exported_bank_scores_as_its_model_does(wide, two_pl, model, tmp_path):
     answers = two_pl(300, 30)[0].reshape(300, 10, 3)
-    answers = answers.sum(axis=2) - 1 if model.takes_levels else answers[..., 0]
-    answers[:, 0], answers[:, 9] = answers[:, 0].clip(max=1), np.nan
+    answers = (answers.sum(axis=2) - 1) / 3 if model.takes_levels else answers[..., 0]
+    answers[:, 0], answers[:, 9] = answers[:, 0].clip(max=1 / 3 if model.takes_levels else 1), np.nan
     write_table(model.fit(wide(answers)).item_table(), tmp_path / "bank.csv")
     bank = askwise.load(tmp_path / "bank.csv")
     assert (bank.model, bank.flags) == (model.model, model.flags)
@@ -31,6 +31,8 @@ def test_an_exported_bank_scores_as_its_model_does(wide, two_pl, model, tmp_path
     [
         "item,discrimination,difficulty\nx,2,0.5\ny,1,-1",
         "Bank of 2026\n\nID;A;B\nx;2;0,5\ny;1;-1",
+        "item,Discrimination (a),b_param,pseudo guessing,flag\nx,2,0.5,0,no\ny,1,-1,0,0",
+        "item,a1,d0,d1\nx,2,0,-1\ny,1,0,1",
         "item,slope,intercept\nx,2,-1\ny,1,1",
         ",a1,d,g,u\nx,2,-1,0,1\ny,1,1,0,1",
         "name,a,b,c,d,topic\nx,2,0.5,0,1,sums\ny,1,-1,0,1,sums",
@@ -38,6 +40,7 @@ def test_an_exported_bank_scores_as_its_model_does(wide, two_pl, model, tmp_path
 )
 def test_the_header_decides(write, text):
     model = IRT.read_bank(write(text))
+    assert not model.flags
     nodes = np.linspace(-8, 8, 321)
     chances = np.average(expit([2 * (nodes - 0.5), nodes + 1]), axis=1, weights=np.exp(-(nodes**2) / 2))
     np.testing.assert_allclose(askwise.Interview(model).predict(["x", "y"]), chances, atol=1e-5)
@@ -47,9 +50,12 @@ def test_the_header_decides(write, text):
     ("text", "message"),
     [
         ("item,a,d\nx,1,1", "'d' could be a difficulty, an intercept"),
+        ("item,steepness,b\nx,1.2,1", "unless it is among 'steepness'"),
+        ("item,location,step1,step2\nx,1,0,1", "repeat or leave a gap"),
+        ("item,a,b\nx,1,1\nMean,1,1", "a row of totals"),
         ("item,a,c\nx,1,1", "'c' could be"),
         ("item,difficulty,intercept\nx,1,1", "both difficulties and intercepts"),
-        ("item,a,b,c,d\nx,1,1,0,0.9", "no 4PL"),
+        ("item,a,b,c,d\nx,1,1,0,0.9", "no upper asymptotes"),
         ("item,a,b,g\nx,1,1,-1.5", "not a logit"),
         ("item,a,b1,b2\nx,1,0,1", "says graded or partial-credit"),
         ("item,a,b1,b3,model\nx,1,0,1,graded", "leave a gap"),

@@ -199,3 +199,38 @@ def test_what_several_dimensions_cannot_do_is_named(wide, skills):
     ]:
         with pytest.raises(InputError, match=message):
             model.fit(wide(answers[:100]))
+
+
+@pytest.mark.parametrize("policy", ["fisher", "gentle"])
+def test_an_adaptive_log_shows_no_wrong_keys(bank, policy):
+    log = askwise.simulate(bank, policy, 2000, 10, items=bank.items.names[:60]).log
+    for model in IRT(anchors=bank), IRT("rasch"), Factorization(2):
+        assert "reversed" not in model.fit(log).flags.values()
+
+
+def test_a_small_class_keeps_some_spread(wide, two_pl):
+    spreads = [IRT("rasch").fit(wide(two_pl(12, 6, seed)[0])).summary()["ability_sd"] for seed in range(30)]
+    assert 0.4 < min(spreads) < np.median(spreads) < 1.2
+
+
+def test_many_items_for_few_people_keep_the_scale(wide, two_pl):
+    answers = wide(two_pl(30, 200, mean=1)[0])
+    abilities = IRT().fit(answers).score(answers)["ability"]
+    assert (abilities.mean(), abilities.std()) == pytest.approx((0, 1), abs=0.2)
+
+
+def test_anchoring_changes_no_earlier_score_or_flag(wide, two_pl):
+    earlier = wide(two_pl(500, 20)[0][:, :15])
+    old = IRT().fit(earlier)
+    model = IRT(anchors=old).fit(wide(two_pl(12, 20, 1, mean=2.5)[0]))
+    np.testing.assert_allclose(model.score(earlier)["ability"], old.score(earlier)["ability"], atol=1e-4)
+    assert not set(model.flags) & set(old.items.names)
+
+
+def test_warms_estimate_reaches_a_very_hard_bank():
+    difficulties, nodes = np.linspace(4, 7, 5), np.linspace(0, 12, 120_001)
+    right = expit(nodes[:, None] - difficulties)
+    weighted = np.log(right).sum(axis=1) + np.log((right * (1 - right)).sum(axis=1)) / 2
+    model = IRT.read_bank(pl.DataFrame({"item": range(5), "b": difficulties}))
+    score = model.score(pl.DataFrame({"person": "p", "item": range(5), "response": 1}), "wle")
+    assert score["ability"][0] == pytest.approx(nodes[weighted.argmax()], abs=0.002)

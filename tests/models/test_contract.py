@@ -12,9 +12,10 @@ from askwise.models.catalogue import MODELS, make_model
 from askwise.models.irt.families import FAMILIES
 from askwise.policies.catalogue import POLICIES
 
-CASES = [(name, "binary") for name in MODELS] + [
+STATIC = [name for name, (kind, _) in MODELS.items() if not kind.traces]  # tests/tracing has the others
+CASES = [(name, "binary") for name in STATIC] + [
     (name, "ordinal" if name in FAMILIES else "numeric")
-    for name in MODELS
+    for name in STATIC
     if name not in ("rasch", "2pl", "3pl")
 ]
 
@@ -149,7 +150,8 @@ def test_the_table_of_items(model):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_each_policy_runs_or_is_refused_by_name(model, policy):
-    if policy in ("easiest", "half", "target", "gentle") and model.task != "binary":
+    teaches = policy in ("progress", "zpdes", "mastery", "gain")
+    if teaches or (policy in ("easiest", "half", "target", "gentle") and model.task != "binary"):
         with pytest.raises(InputError, match=f"'{policy}' needs"):
             askwise.simulate(model, policy)
         return

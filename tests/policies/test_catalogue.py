@@ -27,6 +27,9 @@ def test_on_ratings_a_policy_runs_or_is_refused_by_name(ratings_model, name):
     if name in ("easiest", "half", "target", "gentle"):
         with pytest.raises(InputError, match=f"'{name}' needs a chance of success"):
             Interview(ratings_model, name)
+    elif name in ("progress", "zpdes", "mastery", "gain"):
+        with pytest.raises(InputError, match=f"'{name}' needs a model of people who learn"):
+            Interview(ratings_model, name)
     else:
         assert Interview(ratings_model, name).next().item in ratings_model.items.names
 

@@ -10,6 +10,8 @@ from askwise.errors import InputError, quoted
 from askwise.numerics.arrays import Floats, Ints
 from askwise.numerics.normal import Between, below, density, shares_between
 
+_TYPED = 1e-5  # how far a response may be from its level, as 0.333333 is from a third
+
 
 @dataclass(frozen=True)
 class Graded:
@@ -25,7 +27,7 @@ class Graded:
             raise ValueError("levels and cuts")
 
     def codes(self, response: Floats) -> Ints:
-        return np.searchsorted(self.levels, response).clip(max=len(self.cuts))
+        return level_codes(self.levels, response).clip(max=len(self.cuts))
 
     def _gaps(self, mean: Floats, variance: Floats) -> Floats:
         """From the score up to each cut, in standard deviations. The cuts are the first axis."""
@@ -59,8 +61,13 @@ class Graded:
         check_level(response, self.levels)
 
 
+def level_codes(levels: list[float] | Floats, response: Floats) -> Ints:
+    """NaN gets the code after the last."""
+    return np.asarray(levels).searchsorted(response - _TYPED)
+
+
 def check_level(response: float, levels: list[float]) -> None:
-    if response not in levels:
+    if not any(abs(response - level) <= _TYPED for level in levels):
         shown = quoted((f"{level:g}" for level in levels), 12)
         raise InputError(f"{response:g} is not on this model's scale, which has the levels {shown}.")
 

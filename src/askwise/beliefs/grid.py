@@ -9,6 +9,7 @@ import numpy as np
 
 from askwise.beliefs.candidates import ALWAYS, Candidates
 from askwise.beliefs.contract import Answers, Estimate, Imagined
+from askwise.beliefs.graded import level_codes
 from askwise.errors import InputError
 from askwise.irt.curves import Items
 from askwise.irt.grid import Grid, moments
@@ -109,7 +110,7 @@ class GridBelief:
 
     @property
     def places(self) -> Floats:
-        items, (_, mean, spread) = self.bank.items, self.bank.grid
+        items, (_, mean, spread, _) = self.bank.items, self.bank.grid
         middle = np.einsum("jk,jk->j", items.intercepts, ~items.absent) / (~items.absent).sum(axis=1)
         return np.column_stack([middle + items.slopes[:, 0] * mean, items.slopes * spread])
 
@@ -128,7 +129,7 @@ class GridBelief:
 
     def update(self, answers: Answers) -> Self:
         return self._times(
-            self.bank.likelihoods[self.bank.levels.searchsorted(answers.response), answers.item]
+            self.bank.likelihoods[level_codes(self.bank.levels, answers.response), answers.item]
         )
 
     def anticipate(self, items: Ints) -> Self:

@@ -53,7 +53,7 @@ class TracingBelief:
         return Estimate(chance.mean(axis=1), np.sqrt(variance))
 
     def mastery(self, skills: Ints | None = None) -> Estimate:
-        """Of each person's row of skills, or of all: the probability of knowing, or the chance on a usual item."""
+        """Of a row of skills each, or of all: the probability of knowing, or the chance on a usual item."""
         skills = np.tile(np.arange(self.curriculum.size), (len(self), 1)) if skills is None else skills
         if (known := self.tracer.knowledge(self.states)) is not None:
             known = np.take_along_axis(known, skills, axis=1)

@@ -33,11 +33,11 @@ def simulate(
     threads: Threads = None,
     json: Json = False,
 ) -> None:
-    """Give a test or a course to simulated people, and measure its error or gain, length, failures and exposure."""
+    """Give a test or a course to simulated people, and measure how it goes."""
     if output:
         check_output(output, [*design_files(model_file, design), Path(learners)])
     model: Any = askwise.load(model_file, design["encoding"])
-    options = keywords(design) | {"seed": seed, "threads": threads}
+    options: dict[str, Any] = keywords(design) | {"seed": seed, "threads": threads}
     if learners != "own":
         options["learners"] = askwise.Learners(model) if learners == "made-up" else askwise.load(learners)
     names = ",".join(policies).split(",") if policies else _TEACHING if model.traces else [""]

@@ -9,9 +9,10 @@ import polars as pl
 
 from askwise.data.cells import JOINER, Column, Words
 from askwise.data.ids import Vocabulary
-from askwise.data.roles import USUAL, find_named, headed
+from askwise.data.roles import USUAL, find_named, headed, key
 from askwise.data.table import Table, load_table, plain_column, read_ids
 from askwise.data.values import parse
+from askwise.data.wide_columns import SUMMARIES
 from askwise.errors import quoted
 
 _ID_HEADERS = [USUAL["item"] | {"itemname"}, {"id", "name"}, {"", "unnamed0"}]
@@ -33,6 +34,8 @@ def item_ids(table: Table) -> tuple[Vocabulary, int | None]:
     if len(ids) < len(codes):
         row = int((codes != np.arange(len(codes))).argmax())
         raise table.error(f"the item {ids.names[codes[row]]!r} has a row already. Keep one for each.", row)
+    for row in (row for row, name in enumerate(ids.names) if key(name) in SUMMARIES and row >= len(ids) - 3):
+        raise table.error(f"{ids.names[row]!r} is a row of totals or the like, not an item. Delete it.", row)
     return ids, at
 
 

@@ -54,7 +54,8 @@ def as_practice(answers: Responses) -> Practice:
                 attempt[rows], skills.codes[rows, places], len(first), skills.names, answers.origin
             )
             logging.getLogger(__name__).info(
-                f"{answers.origin}: {counted(int(again.sum()), 'row')} repeat an answer for another skill, and count once."
+                f"{answers.origin}: {counted(int(again.sum()), 'row')} repeat an answer for another "
+                "skill, and count once."
             )
     order = np.lexsort([np.nan_to_num(time[first]), person[first]])
     starts = np.searchsorted(person[first][order], np.arange(len(answers.person.vocabulary) + 1))
@@ -98,7 +99,8 @@ def _times(answers: Responses) -> Floats:
         ) from None
     if np.isnan(times).any():
         raise InputError(
-            f"{answers.origin}: answer {np.isnan(times).argmax() + 1:,} has no time, so its place is unknown. "
+            f"{answers.origin}: answer {np.isnan(times).argmax() + 1:,} has no time, so its place is "
+            "unknown. "
             f"Fill it in, or delete the column {column.name!r} to go by the order of the rows."
         )
     return times

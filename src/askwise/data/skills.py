@@ -34,7 +34,8 @@ def read_skills(source: Any, items: Vocabulary, encoding: str) -> tuple[Vocabula
     if len(lacking := np.flatnonzero((rows := ids.find(items.names)) < 0)):
         raise InputError(
             f"{origin}: has no row for {counted(len(lacking), 'item')}, such as "
-            f"{quoted(items.names[k] for k in lacking[:3])}. Its own ids are like {ids.examples()}: write them as the answers do."
+            f"{quoted(items.names[k] for k in lacking[:3])}. Its own ids are like {ids.examples()}: "
+            "write them as the answers do."
         )
     others = np.setdiff1d(np.arange(len(ids)), rows)
     return Vocabulary(items.names + [ids.names[row] for row in others]), Skills(
@@ -50,7 +51,8 @@ def read_q_matrix(source: Any, items: Vocabulary, encoding: str) -> tuple[list[s
     for axis, labels, fault in (1, items, "needs no skill"), (0, names, "is needed by no answered item"):
         if len(idle := np.flatnonzero(~needs[:, :-1].any(axis=axis))):
             raise InputError(
-                f"In the Q-matrix, {quoted(labels.names[k] for k in idle)} {fault}. Fill that in, or leave it out."
+                f"In the Q-matrix, {quoted(labels.names[k] for k in idle)} {fault}. Fill that in, or "
+                "leave it out."
             )
     return names.names, needs[:, :-1]
 
@@ -62,7 +64,8 @@ def _from_scipy(path: Path) -> tuple[Vocabulary, Skills]:
     except Exception as error:  # damage surfaces as many different errors
         raise InputError(f"{path}: cannot be read as a matrix from scipy.sparse.save_npz.") from error
     ids, names = (Vocabulary([*map(str, range(size))]) for size in matrix.shape)
-    return ids, gather_skills(*matrix.nonzero(), len(ids), names, str(path))
+    rows, columns = matrix.nonzero()
+    return ids, gather_skills(rows, columns, len(ids), names, str(path))
 
 
 def _listed(table: Table) -> tuple[Vocabulary, Skills]:
@@ -96,9 +99,9 @@ def _marked(table: Table) -> tuple[Vocabulary, Skills]:
 def read_prerequisites(source: Any, skills: Vocabulary, encoding: str) -> Ints:
     """Pairs of a skill and one that it needs."""
     if isinstance(source, Mapping):
-        rows = [(skill, other) for skill, others in source.items() for other in Vocabulary.of(others).names]
+        listed = [(skill, other) for skill, others in source.items() for other in Vocabulary.of(others).names]
         source = pl.DataFrame(
-            [(*Vocabulary.of([skill]).names, other) for skill, other in rows],
+            [(*Vocabulary.of([skill]).names, other) for skill, other in listed],
             ["skill", "prerequisite"],
             orient="row",
         )

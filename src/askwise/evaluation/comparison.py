@@ -11,6 +11,8 @@ from askwise.data.values import Task
 from askwise.evaluation.replay import Trace
 from askwise.numerics.arrays import Floats, Ints
 
+_SAME_RATE = 0.01  # of failures, within which the lower error decides
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -58,8 +60,9 @@ class Comparison:
     @property
     def recommended(self) -> dict[str, Any]:
         """The kindest result whose error is within two paired standard errors of the lowest."""
-        return self.frontier.filter(pl.col("behind_best") <= 2 * pl.col("behind_best_standard_error")).row(
-            0, named=True
+        close = self.frontier.filter(pl.col("behind_best") <= 2 * pl.col("behind_best_standard_error"))
+        return close.filter(pl.col("failure_rate") < pl.col("failure_rate").min() + _SAME_RATE).row(
+            -1, named=True
         )
 
     def to_dict(self) -> dict[str, Any]:

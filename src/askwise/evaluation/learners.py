@@ -62,7 +62,7 @@ class Learners:
         check_whole("The number of items", self.items, 1, 1000)
         skill = np.repeat(np.arange(self.skills, dtype=np.int32), self.items)
         items, ones = Vocabulary.numbered(len(skill), "q"), np.ones(len(skill))
-        needs = np.arange(2, self.skills)[:, None] - [0, 2]
+        needs = np.column_stack([later := np.arange(2, self.skills), later - 2])
         curriculum = Curriculum(self.skills, skill[:, None], keys_of(items), ones, ones, needs)
         easiness = np.random.default_rng(self.seed).normal(-0.4 * (skill // 2), 0.5)
         return items, Vocabulary.numbered(self.skills, "s"), curriculum, easiness

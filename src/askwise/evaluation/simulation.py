@@ -1,5 +1,6 @@
 """Simulated people take a test, so that its design can be judged against the truth."""
 
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +42,8 @@ class Simulation:
     bands
         The same for each tenth of the people, by their `truth`.
     people
-        One row per person: the final `truth` and its `gain`, `estimate`, `standard_error`, `questions`, `failures` and why it `ended`.
+        One row per person: the final `truth` and its `gain`, the `estimate` and its
+        `standard_error`, `questions`, `failures` and why it `ended`.
     items
         One row per item, with its `exposure`: the share of people who were asked it.
     log
@@ -118,7 +120,12 @@ def simulate(
     # An exposure cap makes each interview depend on those before it.
     with workers(1 if design.restraints.exposure else threads) as apply:
         rows, log = map(pl.concat, zip(*apply(run, range(0, people, size)), strict=True))
-    return _summarise(model, design, rows, log)
+    result, cap = _summarise(model, design, rows, log), design.restraints.exposure
+    if cap and result.overall["exposure"] > cap.cap + 1 / people:
+        logging.getLogger(__name__).warning(
+            "The cap on exposure gave way to the length or the quotas. Add items."
+        )
+    return result
 
 
 def _world(model: Model, learners: Learners | Model | None) -> Callable[[int, np.random.Generator], Imagined]:

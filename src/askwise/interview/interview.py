@@ -62,7 +62,7 @@ class Interview:
         A name such as "precise" or "gentle:0.8", or a function from a forecast and the history to scores.
         By default "gentle" for right/wrong answers, "precise" for ratings, and "gain" for a tracer.
     items
-        Those that may be asked, each once unless the model is a tracer. By default all that the model has not flagged.
+        Those that may be asked, each once unless the model is a tracer. By default all but the flagged.
     seed
         Fixes the draws. Leave it out for real people, or they all get the same "random" questions.
     questions
@@ -146,7 +146,7 @@ class Interview:
             self._pending[name] = Question(name, probability)
 
     def wait(self, until: float | datetime) -> None:
-        """Set the time of the next answer, in seconds or as a date, for a tracer that was fitted with times."""
+        """Set the time of the next answer, in seconds or as a date, for a tracer fitted with times."""
         if isinstance(until, datetime):
             until = until.replace(tzinfo=until.tzinfo or UTC).timestamp()
         if not isinstance(until, Real) or not math.isfinite(until):
@@ -156,7 +156,7 @@ class Interview:
         self._now, self._sitting = float(until), self._sitting._replace(belief=self.belief.at(float(until)))
 
     def answer(self, item: object, response: float) -> None:
-        """Take the response to any item, once each unless people learn. If not asked, it has no probability."""
+        """Take the response to any item, once each unless people learn. Unasked, it has no probability."""
         if not isinstance(response, int | float | Real | np.bool_) or not math.isfinite(response):
             raise InputError(f"A response must be a number, not {response!r}. For no answer, call skip.")
         self._model.check_response(float(response))
@@ -225,7 +225,7 @@ class Interview:
         rows = [(self._person, *own[:2], step, own.probability) for step, own in enumerate(self._answered)]
         log, times = (
             pl.DataFrame(rows, schema=LOG, orient="row"),
-            pl.Series([own.time for own in self._answered], dtype=float),
+            pl.Series([own.time for own in self._answered], dtype=pl.Float64),
         )
         return log.with_columns(timestamp=times.forward_fill().backward_fill()) if times.count() else log
 
@@ -307,8 +307,8 @@ class Interview:
             interview._answered[-1] = interview._answered[-1]._replace(probability=probability)
         if saved["now"] is not None:
             interview.wait(saved["now"])
-        beliefs = interview.belief, interview.belief.restore(saved["belief"])
-        if not np.allclose(*(belief.estimate().value for belief in beliefs), atol=1e-4):
+        replayed, restored = interview.belief, interview.belief.restore(saved["belief"])
+        if not np.allclose(replayed.estimate().value, restored.estimate().value, atol=1e-4):
             raise InputError(_ANOTHER)
         find_items(model.items, [item for item, _ in saved["pending"]])
         interview._pending = {item: Question(item, float(chance)) for item, chance in saved["pending"]}

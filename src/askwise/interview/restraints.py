@@ -34,6 +34,7 @@ class Restraints:
     among: int = 1
     blueprint: Blueprint | None = None
     exposure: Exposure | None = None
+    fixed: bool = False  # whether the test has a length to reach
     turn: ClassVar[threading.Lock] = threading.Lock()  # from reading the exposure until it is recorded
 
     @property
@@ -43,8 +44,10 @@ class Restraints:
     def restrict(
         self, asked: Ints, allowed: Bools, alike: Bools | None, contenders: Callable[[Bools], Bools]
     ) -> Bools:
-        """What one person may be asked. If that is nothing, near-duplicates and then the cap give way."""
-        pools = [allowed & self.exposure.spare(), allowed] if self.exposure else [allowed]
+        """What one person may be asked. If nothing, near-duplicates give way, and the cap if it must."""
+        pools = [allowed & self.exposure.spare()] if self.exposure else []
+        if not pools or self.fixed or not self.met(asked):
+            pools.append(allowed)
         if alike is not None:
             pools.insert(0, pools[0] & ~alike)
         for pool in pools:

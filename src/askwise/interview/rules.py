@@ -119,7 +119,7 @@ class Rules:
                         f"{bound.least / size:.0%}, and the cap is {self._exposure.cap:.0%}. Raise it, "
                         "or add items."
                     )
-        return Restraints(self._among, blueprint if bounds else None, self._exposure)
+        return Restraints(self._among, blueprint if bounds else None, self._exposure, length is not None)
 
     def _check_ids(self, items: Vocabulary, allowed: Bools) -> None:
         known = Vocabulary(self._described)
@@ -142,7 +142,8 @@ class Rules:
             if max(here, there) < 0
         ]:
             raise InputError(
-                f"The enemies {quoted(unknown)} are not items. The items are like {items.examples()}."
+                f"The enemies {quoted(unknown)} are not items, which are like {items.examples()}. Join "
+                "several with |."
             )
 
     def state(self) -> dict[str, Any]:
@@ -186,5 +187,7 @@ def _parsed(texts: Iterable[str]) -> dict[str, dict[str, Any]]:
                 f"A quota is like topic:algebra=4, topic:algebra=3-5 or topic:*=1-, not {text!r}."
             )
         least, most = (int(number) if number else None for number in (match[3], match[5]))
-        quotas.setdefault(match[1].strip(), {})[match[2].strip()] = least, most if match[4] else least
+        if match[2].strip() in (own := quotas.setdefault(match[1].strip(), {})):
+            raise InputError(f"There are two quotas for {match[2].strip()!r}. Give one, such as =2-5.")
+        own[match[2].strip()] = least, most if match[4] else least
     return quotas

@@ -60,7 +60,7 @@ class Stopping(NamedTuple):
         return estimate.value - reach, estimate.value + reach
 
     def reasons(self, sitting: Sitting) -> Ints:
-        """For each person, a place in `REASONS`. Nobody stops early before one answer, or before the quotas are met."""
+        """For each person, a place in `REASONS`. An early stop needs an answer, and the quotas met."""
         full = self.questions is not None and len(sitting.history) >= self.questions
         reasons = np.full(len(sitting.allowed), LENGTH if full else GOING)
         if self.precision is None and self.pass_mark is None:

@@ -10,6 +10,7 @@ from askwise.numerics.threads import Map
 
 METHODS = "eap", "map", "ml", "wle"
 _BOUND = 4  # standard deviations, for a likelihood that has no maximum
+_FLAT, _MOST, _BEYOND = 0.5, 15, 3  # a slope; and logits, to the farthest difficulty and past it
 _NODES = 160
 _NUDGE = 1e-4
 
@@ -22,7 +23,9 @@ def abilities(
     The sheets number only the `used` items.
     """
     items = bank.take(used)
-    grid = fitting_grid(population._replace(size=_NODES // 2), items, sheets)
+    farthest = _farthest(bank, population.mean)
+    reach = max(population.reach, (farthest + _BEYOND) / max(population.spread, 1))
+    grid = fitting_grid(population._replace(size=_NODES // 2, reach=reach), items, sheets)
     logs = by_cell(np.log(np.maximum(items.shares(grid.nodes), 1e-300)))
     curve = levels @ bank.shares(grid.nodes).mean(axis=1)
 
@@ -32,13 +35,24 @@ def abilities(
 
     found = np.concatenate(apply(average, sheets), axis=2)
     found[:, 1] **= 0.5
-    return found[0], found[1] if method == "eap" else _modes(sheets, items, grid, method, apply)
+    return found[0], found[1] if method == "eap" else _modes(sheets, items, grid, farthest, method, apply)
 
 
-def _modes(sheets: list[Sheets], items: Items, population: Grid, method: str, apply: Map) -> Floats:
+def _farthest(bank: Items, mean: float) -> float:
+    """How far from the mean the difficulties reach, among the items that tell abilities apart."""
+    sound = (abs(bank.slopes) > _FLAT) & ~bank.absent
+    difficulties = -bank.intercepts @ bank.curve.contrasts.T / np.where(sound, bank.slopes, 1)
+    return min(float(abs(difficulties - mean).max(initial=0, where=sound)), _MOST)
+
+
+def _modes(
+    sheets: list[Sheets], items: Items, population: Grid, farthest: float, method: str, apply: Map
+) -> Floats:
     """Where the slope of the log-likelihood, and of the prior or of Warm's weight, falls through 0."""
     spread = population.spread if method == "map" else max(population.spread, 1)
-    grid = Grid(max(2 * population.size, _NODES), population.mean, spread).resolving(0, items)
+    grid = Grid(max(2 * population.size, _NODES), population.mean, spread, population.reach).resolving(
+        0, items
+    )
     nodes, step = grid.nodes, grid.nodes[1] - grid.nodes[0]
     precision = spread**-2 if method == "map" else 0
     pulls = items.pulls(nodes)
@@ -61,7 +75,7 @@ def _modes(sheets: list[Sheets], items: Items, population: Grid, method: str, ap
         for _ in range(3):
             places = np.clip(places + at(slope, places) / fall, last, last + 1)
         if method == "ml":
-            ends = (grid.mean + _BOUND * spread * np.array([-1, 1]) - nodes[0]) / step
+            ends = (grid.mean + max(_BOUND * spread, farthest + 1) * np.array([-1, 1]) - nodes[0]) / step
             places = places.clip(*ends)
         return np.array(
             [nodes[0] + step * places, (at(information, places).clip(min=1e-12) + precision) ** -0.5]

@@ -10,7 +10,8 @@ import numpy as np
 from askwise.irt.covariance import covariances
 from askwise.irt.curves import Curve, Items, without
 from askwise.irt.grid import Grid, Sheets, by_cell, fitting_grid, moments
-from askwise.irt.marginal import Expectation, Marginal, Priors
+from askwise.irt.marginal import Expectation, Marginal
+from askwise.irt.priors import Priors
 from askwise.numerics.arrays import Floats, totals_by
 from askwise.numerics.ascent import climb
 from askwise.numerics.threads import Map
@@ -18,6 +19,7 @@ from askwise.numerics.threads import Map
 _TOLERANCE = 3e-10  # twice the log-likelihood that is left to gain, for each answer
 _MOST_STEPS = 500
 _FEW = 200_000  # answers, which can afford twice the nodes
+_STRETCH, _CENTRES = 0.02, (0.5, 3)  # that the prior of the slopes may give the scale; and its centre's range
 _PLENTY = 20  # answers in an item's highest category, after which those above it count as absent
 
 
@@ -58,18 +60,27 @@ def calibrate(
             if left < enough or steps >= _MOST_STEPS:
                 break
         items, grid = problem.split(upright := _upright(problem, point))
-        nodes = fitting_grid(grid, items, sheets).size
-        if nodes == problem.nodes and (upright == point).all():
+        mean, variance = _people(problem, found, grid)
+        nodes, centre = fitting_grid(grid, items, sheets).size, problem.priors.slope
+        # With more items than people, their prior would set the unit. It follows the population's instead.
+        if (
+            wanted.priors
+            and len(items.values) >= _PLENTY
+            and not problem.free[-1]
+            and abs(spread := np.mean(mean**2 + variance) ** 0.5 - 1) > _STRETCH
+        ):
+            centre = float(np.clip(centre * (1 + spread), *_CENTRES))
+        if steps >= _MOST_STEPS or (
+            (nodes, centre) == (problem.nodes, problem.priors.slope) and (upright == point).all()
+        ):
             break
-        problem, point = replace(problem, nodes=nodes), upright
+        problem, point = replace(problem, nodes=nodes, priors=problem.priors._replace(slope=centre)), upright
     if left > 1000 * enough:
         logging.getLogger(__name__).warning(
             f"The calibration had not settled after {steps} steps. Keep the priors on, or try a simpler "
             "model."
         )
-    table, (covariance, variances) = by_cell(found.logs), covariances(problem, point, found)
-    people = apply(lambda own: moments(own.posterior(table, grid)[0], grid.nodes), sheets)
-    mean, variance = map(np.concatenate, zip(*people, strict=True))
+    covariance, variances = covariances(problem, point, found)
     report = {"steps": steps, "log_likelihood": found.log_likelihood, "parameters": int(problem.free.sum())}
     return Estimates(
         items,
@@ -78,6 +89,14 @@ def calibrate(
         Gaussians(mean[:, None], variance[:, None, None]),
         _item_fit(found),
         report | {"ability_mean_se": variances[0] ** 0.5, "ability_sd_se": variances[1] ** 0.5},
+    )
+
+
+def _people(problem: Marginal, found: Expectation, grid: Grid) -> Floats:
+    """Each one's posterior mean and variance."""
+    table = by_cell(found.logs)
+    return np.hstack(
+        problem.apply(lambda own: moments(own.posterior(table, grid)[0], grid.nodes), problem.sheets)
     )
 
 
@@ -98,7 +117,8 @@ def _start(sheets: list[Sheets], wanted: Specification, apply: Map) -> tuple[Mar
     free = np.ones(values.shape, bool)
     free[:, 0], free[:, 1 : len(counts)], free[anchored] = wanted.slopes, ~absent, False
     free = np.r_[free.ravel(), anchored.any(), anchored.any() or not wanted.slopes]
-    priors = Priors(held & ~anchored, wanted.guessing)
+    usual = counts.sum(axis=1) / counts.sum() + 0.1 / len(counts)
+    priors = Priors(held & ~anchored, usual, wanted.guessing, wanted.priors)
     return Marginal(sheets, wanted.curve, free, priors, Grid().size, apply), np.r_[values.ravel(), 0, 1]
 
 

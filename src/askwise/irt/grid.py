@@ -13,7 +13,6 @@ from askwise.numerics.matrix import Matrix
 from askwise.numerics.sparse import paired_dots, sort_by_group, weighted_sums
 from askwise.numerics.threads import split
 
-_REACH = 6  # standard deviations to each side
 _NODES, _MOST_NODES = 48, 800
 _CHUNK = 150_000  # answers in one piece of work
 _FAINT = np.float32(-60)  # lower logarithms would give denormal floats, which are slow
@@ -25,10 +24,11 @@ class Grid(NamedTuple):
     size: int = _NODES
     mean: float = 0.0
     spread: float = 1.0
+    reach: float = 6.0  # standard deviations to each side
 
     @property
     def standard(self) -> Floats:
-        return np.linspace(-_REACH, _REACH, self.size)
+        return np.linspace(-self.reach, self.reach, self.size)
 
     @property
     def nodes(self) -> Floats:
@@ -42,7 +42,7 @@ class Grid(NamedTuple):
     def resolving(self, information: float, items: Items) -> Grid:
         """Fine enough for posteriors with this much information, and for the steepest curve."""
         per_unit = max(information**0.5 / 1.4, abs(items.slopes).max() / 1.5)
-        wanted = np.ceil(2 * _REACH * self.spread * per_unit / TILE) * TILE
+        wanted = np.ceil(2 * self.reach * self.spread * per_unit / TILE) * TILE
         return self._replace(size=int(np.clip(wanted, self.size, _MOST_NODES)))
 
 
@@ -78,7 +78,7 @@ class Sheets:
     def posterior(self, logs: Floats, grid: Grid) -> tuple[Floats, float]:
         """A table (people, nodes) and the marginal log-likelihood, from the logarithms of the shares."""
         table = self.totals(logs)
-        highest = _add_prior(table, np.log(grid.prior, dtype=np.float32))
+        highest = _add_prior(table, np.log(grid.prior).astype(np.float32))
         return table, highest + _normalise(np.exp(table, out=table))
 
     def counts(self, posterior: Floats) -> Floats:

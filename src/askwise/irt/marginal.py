@@ -13,38 +13,13 @@ from numpy.typing import NDArray
 
 from askwise.irt.curves import Curve, Items
 from askwise.irt.grid import Grid, Sheets, by_cell
+from askwise.irt.priors import Priors
 from askwise.numerics.arrays import Bools, Floats
 from askwise.numerics.ascent import Slope
 from askwise.numerics.threads import Map
 
-_SCALE = 1.5  # of the prior of a slope
 _AT_ONCE = 16  # pieces whose counts are held before they are added up
 _CELLS = 1 << 19  # derivatives that are held at once
-
-
-class Priors(NamedTuple):
-    """Weak ones, for the items that are `held`: a Cauchy slope around 1, and one imagined answer from an
-    average person, shared among the categories. That keeps thresholds finite, and in order.
-    """
-
-    held: Bools
-    guessing: tuple[float, float] | None  # the mean and standard deviation of the logit
-
-    def imagined(self, items: Items, nodes: int) -> Floats:
-        present = np.r_[[self.held], self.held & ~items.absent.T]
-        out = np.zeros((*present.shape, nodes))
-        out[..., nodes // 2 - 1 : nodes // 2 + 1] = (present / present.sum(axis=0).clip(min=1) / 2)[..., None]
-        return out
-
-    def terms(self, values: Floats) -> Floats:
-        """For each value, its log density, the slope of that, and a positive stand-in for its curvature."""
-        out, gap = np.zeros((3, *values.shape)), self.held * (values[:, 0] - 1)
-        wide = _SCALE**2 + gap**2
-        out[:, :, 0] = np.log(_SCALE**2 / wide), -2 * gap / wide, 2 * self.held * (_SCALE / wide) ** 2
-        if self.guessing:
-            gap, precision = values[:, -1] - self.guessing[0], self.guessing[1] ** -2
-            out[:, :, -1] = -precision * gap**2 / 2, -precision * gap, precision + 0 * gap
-        return out
 
 
 class Expectation(NamedTuple):
@@ -128,8 +103,9 @@ class Marginal:
             )
 
         value = found.log_likelihood + np.einsum("kjq,kjq", imagined, found.logs) + prior[0].sum()
-        gradient = np.r_[(gradient[:, :-2] + prior[1]).ravel(), gradient[:, -2:].sum(axis=0)]
-        return Slope(value, gradient * self.free, step, found)
+        density, pull = self.priors.population(*point[-2:])
+        gradient = np.r_[(gradient[:, :-2] + prior[1]).ravel(), gradient[:, -2:].sum(axis=0) + pull]
+        return Slope(value + density, gradient * self.free, step, found)
 
     def inverse(self, information: Floats, point: Floats) -> Floats:
         """Of each item's information (items, values, values) and its prior's, among its free values."""

@@ -13,7 +13,10 @@ from askwise.numerics.jit import jit
 NEVER_ANSWERED, REVERSED = "never answered", "reversed"
 _ENOUGH = 10  # answers, all alike, that are no accident
 _CLEAR = 2  # standard errors
-_COHERENT = 0.05  # a usual correlation. Adaptive tests leave none, and then only a model can find a wrong key
+_COHERENT, _DENSE = (
+    0.05,
+    0.5,
+)  # the usual correlation, and the share of cells filled, that can show a wrong key
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +35,9 @@ def screen(answers: Responses) -> Screening:
     with np.errstate(invalid="ignore", divide="ignore"):
         correlation = products / np.sqrt(squares * (rest_squares - rests**2 / paired))
     correlation[~np.isfinite(correlation) | (paired < 3)] = np.nan
-    usual = np.median(known) if len(known := correlation[~np.isnan(correlation)]) else 0
+    # An adaptive test gives an easier item after a failure, which makes sound ones look contrary.
+    known = correlation[~np.isnan(correlation)]
+    usual = np.median(known) if len(known) and len(answers) >= _DENSE * len(people) * len(items) else 0
     contrary = (correlation * np.sqrt(paired) < -_CLEAR) & (correlation < -usual / 2) & (usual > _COHERENT)
     flags = {items.names[code]: REVERSED for code in np.flatnonzero(contrary)}
     for code in np.flatnonzero((squares < 1e-12) & (paired > 0) & (count >= min(_ENOUGH, len(people)))):

@@ -7,7 +7,7 @@ import numpy as np
 
 from askwise.beliefs.contract import Forecast, History, Lessons
 from askwise.errors import check_whole
-from askwise.numerics.arrays import Floats
+from askwise.numerics.arrays import Floats, Ints
 from askwise.policies.contract import Policy, chance_of, highest
 
 _UNLOCK, _RETIRE = 0.6, 0.85  # success rates at which ZPDES opens what follows a skill, and leaves it
@@ -45,7 +45,7 @@ def mastery(threshold: str | None = None) -> Policy:
 
 
 def progress(window: str = str(_WINDOW), explore: str = str(_EXPLORE)) -> Policy:
-    """ε-greedy on the success rate of a skill's last attempts, less that of as many before (Clement et al. 2015)."""
+    """ε-greedy on the success rate of a skill's last attempts, less that of as many before them."""
     check_whole("The window of progress", size := int(window), 1, 100)
 
     def score(forecast: Forecast, history: History) -> Floats:
@@ -56,7 +56,7 @@ def progress(window: str = str(_WINDOW), explore: str = str(_EXPLORE)) -> Policy
 
 
 def zpdes() -> Policy:
-    """Draws among the open skills, in proportion to a running average of their progress."""
+    """Draws among the open skills, in proportion to a running average of progress (Clement et al. 2015)."""
 
     def score(forecast: Forecast, history: History) -> Floats:
         curriculum = (lessons := cast(Lessons, forecast)).curriculum
@@ -73,10 +73,10 @@ def zpdes() -> Policy:
     return Policy(score, frozenset({"curriculum"}), soft=True)
 
 
-def _course(lessons: Lessons, history: History, window: int) -> Iterator[tuple[tuple[Floats, ...], Floats]]:
-    """At the start and after each answer: whose skills it moved, and everyone's last two windows of responses."""
+def _course(lessons: Lessons, history: History, window: int) -> Iterator[tuple[tuple[Ints, ...], Floats]]:
+    """At the start and after each answer: the skills that it moved, and the last two windows on each."""
     recent = np.full((len(lessons.items), lessons.curriculum.size, 2 * window), np.nan)
-    yield (np.zeros(0, int),) * 2, recent  # type: ignore[misc]
+    yield (np.zeros(0, int),) * 2, recent
     for item, response in history:
         skills = lessons.curriculum.skills[item]
         people, places = np.nonzero((skills >= 0) & ~np.isnan(response)[:, None])

@@ -20,7 +20,7 @@ def plot_items(model: Model, items: Iterable[object] | None = None) -> Figure:
     if not isinstance(belief := model.start(), GridBelief):
         raise InputError("Item curves need an item response model in one dimension. Try plot_map.")
     codes = _chosen(model, items)
-    bank, (_, mean, spread) = belief.bank.items.take(codes), belief.bank.grid
+    bank, (_, mean, spread, _) = belief.bank.items.take(codes), belief.bank.grid
     abilities = mean + max(spread, 1) * np.linspace(-4, 4, 121)
     curves, information = (
         np.tensordot(belief.bank.levels, bank.shares(abilities), 1),

@@ -107,8 +107,10 @@ def describe_simulation(simulation: Simulation) -> str:
         f"{count / facts['people']:.0%} by {reason}" for reason, count in facts["ended"].items()
     )
     return text + (
-        f"Coverage is that of {100 * simulation.level:g}% intervals, and exposure that of the most asked item. "
-        f"Under {simulation.policy}, {counted(facts['unused_items'], 'item')} of {len(simulation.items):,} went "
+        f"Coverage is that of {100 * simulation.level:g}% intervals, and exposure that of the most "
+        "asked item. "
+        f"Under {simulation.policy}, {counted(facts['unused_items'], 'item')} of "
+        f"{len(simulation.items):,} went "
         f"unasked, and tests ended {endings.replace('by exhausted', 'with no item left')}."
     )
 

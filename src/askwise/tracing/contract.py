@@ -25,7 +25,11 @@ class Attempts(NamedTuple):
 
     def of_people(self, people: slice) -> Attempts:
         starts = self.starts[people.start : people.stop + 1]
-        return Attempts(starts - starts[0], *(values[starts[0] : starts[-1]] for values in self[1:]))
+        return self.take(slice(starts[0], starts[-1]))._replace(starts=starts - starts[0])
+
+    def take(self, rows: slice | Ints) -> Attempts:
+        """The starts stay as they are."""
+        return Attempts._make([self.starts, *(values[rows] for values in self[1:])])
 
 
 class Outlook(NamedTuple):
@@ -45,7 +49,7 @@ class Tracer(Protocol):
         """A row for each newcomer."""
 
     def run(self, attempts: Attempts, states: Floats) -> Outlook:
-        """Predict each attempt and then learn from it, in place. Fits, files and live interviews all run this."""
+        """Predict each attempt and then learn from it, in place. Files and live interviews both run this."""
 
     def knowledge(self, states: Floats) -> Floats | None:
         """The probability that each skill is known, for a tracer that has such a thing."""

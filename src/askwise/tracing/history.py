@@ -1,6 +1,6 @@
 """Features of a person's earlier attempts, from a state of fixed size.
 
-The state has a ledger for each skill and one for all of them, a memory of items, and a few numbers on the last attempt.
+The state has a ledger for each skill and one for all of them, a memory of items, and the present run.
 Each ledger holds a Gaussian belief about an ability that drifts. An attempt's logit is its item's
 easiness, plus the general ability, plus the mean ability at its skills.
 """
@@ -16,7 +16,7 @@ _WINDOWS = np.array([600.0, 3600 * 6, 86400 * 7, 86400 * 30])  # seconds in whic
 _GENERAL, _SPECIFIC = (0.5, 0.002), (0.3, 0.01)  # an ability's first variance, and what each attempt adds
 _SLOTS = 256  # in the memory of items, where a new one displaces the old
 
-# A ledger: counts, averages of outcomes and of surprises, the ability, and then the time and counts by window.
+# A ledger: counts, averages of outcomes and of surprises, the ability, then the time and counts by window.
 _WINS, _FAILS, _OUTCOMES, _SURPRISES, _MEAN, _VARIANCE, _WHEN, _TRIES, _RIGHTS = (
     0,
     1,

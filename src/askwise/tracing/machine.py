@@ -53,7 +53,7 @@ class Machine:
         history, variances = features(attempts, self.easiness.of(attempts), self.gap, states)
         matrix, used = _rows(attempts, _summaries(history, self.projection), self.easiness).compact()
         mean, doubt = gaussian_scores(matrix, self.blocks.gather(used), serially)
-        return Outlook(average_sigmoid(mean, doubt)[0].astype(float), *variances, doubt)
+        return Outlook(average_sigmoid(mean, doubt)[0].astype(float), variances[0], variances[1], doubt)
 
     def knowledge(self, states: Floats) -> None:
         return None

@@ -1,4 +1,4 @@
-"""Deep knowledge tracing (Piech et al. 2015): an LSTM over attempts, read out by the next item and its skills."""
+"""Deep knowledge tracing (Piech et al. 2015): an LSTM, read out by the next item and its skills."""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ class _Inputs(NamedTuple):
     easiness: Tensor
     response: Tensor
 
-    def __getitem__(self, rows: Tensor) -> _Inputs:  # type: ignore[override]
+    def take(self, rows: Tensor) -> _Inputs:
         return _Inputs(*(values[rows] for values in self))
 
 
@@ -53,7 +53,7 @@ class _Layers(nn.Module):
         self, inputs: _Inputs, vectors: tuple[Tensor, Tensor], state: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The hidden values after each of some (steps, people), and the last state (2, people, units)."""
-        (wrong, right, *_), item = vectors[0].split(state.shape[2], -1), vectors[1][..., :_ITEM_WIDTH]
+        (wrong, right, *_), item = torch.split(vectors[0], state.shape[2], -1), vectors[1][..., :_ITEM_WIDTH]
         y, easiness = inputs.response[..., None], inputs.easiness[..., None]
         facts = torch.cat([y * item, (1 - y) * item, 2 * y - 1, easiness, 4 * (y - easiness.sigmoid())], -1)
         hidden, last = self.lstm(self.mix(facts) + 4 * torch.lerp(wrong, right, y), (state[:1], state[1:]))
@@ -77,7 +77,7 @@ class Network:
     mastered_at: ClassVar[float] = 0.8
 
     @classmethod
-    def blank(cls, easiness: Easiness, counts: Floats, units: int) -> Network:
+    def blank(cls, easiness: Easiness, counts: Floats | Ints, units: int) -> Network:
         rows = np.r_[np.cumsum(counts >= _COMMON) * (counts >= _COMMON), 0]
         return cls(easiness, rows, _Layers(int(rows.max()), len(easiness.skills) - 1, units).eval())
 
@@ -98,10 +98,10 @@ class Network:
         )
         # The hidden values at each person's start, and then after each attempt that has a response.
         hidden = torch.cat([state[0], state.new_zeros(int(given.sum()), state.shape[2])])
-        before, answered = np.r_[0, np.cumsum(given)], inputs[torch.as_tensor(given)]
+        before, answered = np.r_[0, np.cumsum(given)], inputs.take(torch.as_tensor(given))
         starts = before[attempts.starts]
         for people, rows in _stretches(starts, np.argsort(-np.diff(starts), kind="stable"), exact=True):
-            some = answered[rows]
+            some = answered.take(rows)
             hidden[len(states) + rows], state[:, people] = self.layers.remember(
                 some, self.layers.embed(some), state[:, people]
             )
@@ -182,7 +182,7 @@ def fit_network(
             while steps < _LEAST_STEPS:  # little data would otherwise stop before it has learned anything
                 for loss, _ in _losses(layers.train(), inputs, attempts.starts, kept, rng):
                     optimiser.zero_grad()
-                    (loss / (_LANES * _STRETCH)).backward()
+                    torch.autograd.backward(loss / (_LANES * _STRETCH))
                     optimiser.step()
                     steps += 1
             with torch.no_grad():
@@ -218,7 +218,7 @@ def _losses(
     )
     for turn in turns:
         who, rows = (values.to(device) for values in next(queues[turn]))
-        some, state = inputs[rows], states[:, who]
+        some, state = inputs.take(rows), states[:, who]
         if layers.training:
             some = some._replace(item=some.item * (torch.rand(rows.shape, device=device) > _FORGETTING))
         vectors = layers.embed(some)

@@ -9,15 +9,15 @@ from askwise.data.bank import Parameters, read_parameters
 from askwise.data.ids import Vocabulary
 from askwise.data.table import Table, load_table
 from askwise.data.values import MOST_LEVELS, Coding
-from askwise.errors import counted
+from askwise.errors import InputError, counted
 from askwise.irt.calibrate import Estimates, Gaussians
 from askwise.irt.curves import Cumulative, Curve, Items, without
 from askwise.models.irt.calibration import Calibration
 from askwise.models.irt.families import FAMILIES, family_name
-from askwise.models.screening import NEVER_ANSWERED, REVERSED
+from askwise.models.screening import NEVER_ANSWERED, REVERSED, report_flags
 from askwise.numerics.arrays import Bools, Floats
 
-_FARTHEST, _STEEPEST = 10, 50  # a bank's usual difficulty, and any slope, on a scale of logits
+_FARTHEST, _STEEPEST = 10, 1000  # a bank's usual difficulty, and any slope, on a scale of logits
 
 
 def import_bank(source: Any, model: str | None, encoding: str, usual: str = "") -> Calibration:
@@ -37,6 +37,7 @@ def import_bank(source: Any, model: str | None, encoding: str, usual: str = "") 
         if flag
     }
     kind = "intercepts" if given.are_intercepts else "difficulties"
+    report_flags(table.origin, flags)
     logging.getLogger(__name__).info(
         f"{table.origin}: {counted(len(ids), 'item')} of the {family} model, by {kind}."
     )
@@ -64,7 +65,10 @@ def _family(table: Table, given: Parameters, named: str) -> str:
         given.places.shape[1],
     )
     if named:
-        family = family_name(named)
+        try:
+            family = family_name(named)
+        except InputError as error:
+            raise table.error(str(error)) from None
     elif thresholds > 1:
         raise table.error("has several thresholds. Add a column `model` that says graded or partial-credit.")
     else:
@@ -98,7 +102,7 @@ def _values(table: Table, given: Parameters, family: str, curve: Curve, kept: Bo
         (abs(slopes) > _STEEPEST).any(axis=1),
         f"a discrimination is over {_STEEPEST}. Put the bank on a scale of logits.",
     )
-    if not kept.any() or np.median(abs(given.places[kept, 0])) > _FARTHEST:
+    if not kept.any() or np.median(abs(np.nanmean(given.places[kept], axis=1))) > _FARTHEST:
         raise table.error("needs items on a scale of logits, where abilities are near 0. Rescale it.")
     intercepts = np.nan_to_num(given.places)
     if not given.are_intercepts:

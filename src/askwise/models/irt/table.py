@@ -49,10 +49,10 @@ def _scale(fitted: Calibration) -> dict[str, str | float]:
     mean, covariance = fitted.estimates.population
     scale: dict[str, str | float] = {"model": fitted.family}
     if fitted.coding.task != "binary":
-        scale["levels"] = "|".join(f"{level:.15g}" for level in fitted.levels)
+        scale["levels"] = "|".join(repr(level).removesuffix(".0") for level in fitted.levels.tolist())
     if fitted.dimensions:
         if abs(correlations := covariance[np.tril_indices(len(mean), -1)]).max() > 1e-9:
             scale["correlations"] = "|".join(map(repr, correlations.tolist()))
-    elif fitted.grid[1:] != (0, 1):
+    elif fitted.grid[1:3] != (0, 1):
         scale |= {"ability_mean": fitted.grid.mean, "ability_sd": fitted.grid.spread}
     return scale

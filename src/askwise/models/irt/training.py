@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from askwise.beliefs.graded import level_codes
 from askwise.data.ids import Vocabulary
 from askwise.data.reading import Names, listed
 from askwise.data.responses import Responses
@@ -26,6 +27,7 @@ from askwise.numerics.threads import Map
 
 MOST_DIMENSIONS = 64
 _MISFIT, _CHANCE = 0.12, 6  # an RMSD that matters, and what answers · RMSD² seldom reaches by chance
+_STEEP = 15
 _BYTES = 80 * 8 * 12  # for each category of each item, while it is fitted
 
 
@@ -56,6 +58,12 @@ def train(answers: Responses, recipe: Recipe, apply: Map, progress: Progress) ->
         sheets = as_sheets(answers, answers.item.codes, len(items), levels)
         names, estimates = [], calibrate(sheets, _specify(answers, recipe, levels, known), apply, progress)
     estimates = estimates._replace(fit=estimates.fit | {"correlation": correlation})
+    # An anchor's earlier answers were varied, whatever these are.
+    flags = {
+        name: flag
+        for name, flag in flags.items()
+        if flag in (REVERSED, NEVER_ANSWERED) or known[items.find([name])[0]] < 0
+    }
     flags = {items.names[code]: flag for code, flag in _faults(estimates, counts)} | flags
     coding = answers.coding._replace(task="binary" if levels.tolist() == [0, 1] else "ordinal")
     people = answers.person.vocabulary
@@ -77,7 +85,7 @@ def check_plain(answers: Responses) -> None:
 def as_sheets(answers: Responses, item: Ints, size: int, levels: Floats) -> list[Sheets]:
     """`item` numbers each row's item in a bank of that size."""
     weight = np.ones(len(answers), np.float32) if answers.weight is None else answers.weight
-    category = answers.response if levels.tolist() == [0, 1] else levels.searchsorted(answers.response)
+    category = answers.response if levels.tolist() == [0, 1] else level_codes(levels, answers.response)
     shape = np.array([len(answers.person.vocabulary), size, len(levels)])
     return Sheets.of(answers.person.codes, item, category, weight, shape)
 
@@ -100,7 +108,9 @@ def _levels(answers: Responses, recipe: Recipe) -> Floats:
         raise InputError(
             f"{answers.origin}: has over {MOST_LEVELS} distinct responses. Round them, or use --model fm."
         )
-    if recipe.anchors and not np.isin(levels, recipe.anchors.levels).all():
+    if recipe.anchors and not np.allclose(
+        levels, recipe.anchors.levels.take(level_codes(recipe.anchors.levels, levels), mode="clip"), atol=1e-5
+    ):
         raise InputError(f"{answers.origin}: has the responses {shown}, and the anchors have other levels.")
     return recipe.anchors.levels if recipe.anchors else levels
 
@@ -158,6 +168,8 @@ def _several(
         raise InputError("A Q-matrix sets the dimensions. Leave out --dimensions.")
     else:
         names, skills = read_q_matrix(recipe.q_matrix, items, recipe.encoding)
+        if clash := [name for name in names if f"{name}_se" in names]:
+            raise InputError(f"The skill {clash[0] + '_se'!r} would pass for a standard error. Rename it.")
         check_whole("The number of skills", len(names), 2, MOST_DIMENSIONS)
     check_memory(
         "This calibration",
@@ -174,6 +186,7 @@ def _faults(estimates: Estimates, counts: Floats) -> list[tuple[int, str]]:
     slopes, errors, rmsd = items.slopes[:, 0], np.sqrt(estimates.covariances[:, 0, 0]), estimates.fit["rmsd"]
     faults = {
         "misfit": (rmsd > _MISFIT) & (counts * rmsd**2 > _CHANCE),
+        "too steep": abs(slopes) * np.sqrt(estimates.population.covariance.item()) > _STEEP,
         "no discrimination": slopes <= 0,
         REVERSED: slopes < -2 * errors,
     }
@@ -181,12 +194,14 @@ def _faults(estimates: Estimates, counts: Floats) -> list[tuple[int, str]]:
 
 
 def _joined(fitted: Calibration, anchors: Calibration, known: Ints) -> Calibration:
-    """With all of the earlier bank. Its items keep their values, their errors and their flags."""
+    """With all of the earlier bank. Its items and its population stay as they were, so that scores do too."""
     new, old, rest = fitted.estimates, anchors.estimates, np.setdiff1d(np.arange(len(anchors.items)), known)
     covariances = np.where((known >= 0)[:, None, None], old.covariances[known], new.covariances)
     estimates = new._replace(
         items=new.items._replace(values=np.r_[new.items.values, old.items.values[rest]]),
         covariances=np.r_[covariances, old.covariances[rest]],
+        population=old.population,
+        report=new.report | {"ability_mean": fitted.grid.mean, "ability_sd": fitted.grid.spread},
         fit={name: np.r_[values, np.full(len(rest), np.nan)] for name, values in new.fit.items()},
     )
     items = Vocabulary([*fitted.items.names, *(anchors.items.names[code] for code in rest)])

@@ -75,7 +75,8 @@ class Tracing(Model):
         if not np.isin(levels := np.unique(answers.response), (0, 1)).all():
             raise InputError(
                 f"{answers.origin}: a tracer takes right/wrong answers, and these are "
-                f"{quoted(f'{level:g}' for level in levels)}. Say where right begins, as in --positive-from 1."
+                f"{quoted(f'{level:g}' for level in levels)}. Say where right begins, as in "
+                "--positive-from 1."
             )
         practice = as_practice(answers)
         course = Course.learn(answers, practice, self.q_matrix, self.prerequisites, self.encoding)
@@ -111,10 +112,10 @@ class Tracing(Model):
         A row with no response is predicted, and tells nothing. Only `KTM` fills the interval.
         """
         check_share("The level", level, 0.9)
-        tracer, out = self._fitted.tracer, np.zeros((4, 0))
+        out: Floats = np.zeros((4, 0))
         if len(answers := self._more(data)):
             practice, attempts = self._attempts(answers)
-            out = np.hstack(self._in_pieces(attempts, tracer.run))[:, practice.attempt]
+            out = np.hstack(self._in_pieces(attempts, self._fitted.tracer.run))[:, practice.attempt]
         chance, variance = (
             out[0].clip(1e-6, 1 - 1e-6),
             out[1:].sum(axis=0) if self.intervals else np.nan * out[0],
@@ -150,7 +151,7 @@ class Tracing(Model):
 
         `row` is the attempt's place in the table, from 0, and `attempt` counts that person's on that skill.
         """
-        answers, (course, tracer) = self._more(data), self._fitted[:2]
+        answers, course = self._more(data), self._fitted.course
         practice, attempts = self._attempts(answers)
         rows, places = np.nonzero(attempts.skills >= 0)
         skill, row = attempts.skills[rows, places], practice.row[rows]
@@ -173,7 +174,7 @@ class Tracing(Model):
         counts = (attempts.skills >= 0).sum(axis=1) + 1
         source = np.repeat(np.arange(len(counts)), counts)
         probe = np.r_[np.diff(source) == 0, False]
-        item, key, skills, response, time = (values[source] for values in attempts[1:])
+        _, item, key, skills, response, time = attempts.take(source)
         item[probe], key[probe], skills[probe], response[probe] = -1, 0, -1, np.nan
         skills[probe, 0] = attempts.skills[attempts.skills >= 0]
         probed = Attempts(np.r_[0, counts.cumsum()][attempts.starts], item, key, skills, response, time)

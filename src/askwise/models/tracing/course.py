@@ -102,12 +102,15 @@ class Course:
             self.by_row and "skill" in answers.extras and (skills[:, 0] < len(self.skills)).any()
         ):
             raise InputError(
-                f"{answers.origin}: the model knows none of these items ({ids.examples()}), nor their skills. "
+                f"{answers.origin}: the model knows none of these items ({ids.examples()}), nor their "
+                "skills. "
                 f"Its own are like {self.items.examples()}. Check --item, and that this is the right model."
             )
         _log.warning(
-            f"{answers.origin}: {counted(int((item < 0).sum()), 'attempt')} of {len(item):,} at an item not seen in "
-            f"training, such as {quoted([ids.names[codes.argmin()]])}: predicted as a usual item of its skills."
+            f"{answers.origin}: {counted(int((item < 0).sum()), 'attempt')} of {len(item):,} at an "
+            "item not seen in "
+            f"training, such as {quoted([ids.names[codes.argmin()]])}: predicted as a usual item of "
+            "its skills."
         )
 
     def contents(self) -> Contents:

@@ -25,7 +25,7 @@ class KTM(Tracing):
     q_matrix
         Each item's skills, in place of a column of the answers.
     prerequisites
-        A file or a frame with the columns `skill` and `prerequisite`, or a dict of lists, for the policies that teach.
+        A file or a frame with the columns `skill` and `prerequisite`, or a dict of lists.
     seed
         The same seed gives the same model, on any number of threads.
     threads
