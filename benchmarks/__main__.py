@@ -13,6 +13,7 @@ BENCHMARKS = [
     "calibration",
     "adaptive",
     "policies",
+    "tracing",
     "commands",
 ]
 

@@ -16,7 +16,7 @@ def test_examples(exam, tmp_path, monkeypatch):
     text = "".join(path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
     commands = re.findall(r"^askwise (\w+ \S+\.\w+ .*?)#", text, re.MULTILINE)
     programs = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert (len(commands), len(programs)) == (10, 5)
+    assert (len(commands), len(programs)) == (10, 6)
     for command in commands:
         with pytest.raises(SystemExit, match="0"):
             run(command.split())

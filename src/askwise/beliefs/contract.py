@@ -92,7 +92,7 @@ class Lessons(Forecast, Protocol):
 
     @property
     def gain(self) -> Floats:
-        """How far an attempt is expected to raise the mastery of the item's skills."""
+        """How far one more attempt is expected to raise each of those."""
 
 
 class Belief(Protocol):

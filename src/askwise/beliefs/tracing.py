@@ -146,7 +146,7 @@ class TracingForecast(Candidates):
 
     @cached_property
     def gain(self) -> Floats:
-        return self.curriculum.by_item(self._belief.gains(), self.items)
+        return self._belief.gains()
 
     @cached_property
     def variance(self) -> Floats:

@@ -17,9 +17,7 @@ from askwise.tracing.contract import logit, mean_over
 from askwise.tracing.curriculum import Curriculum
 
 _CEILING = 4.0  # that practice approaches
-_PACE = (
-    0.12  # the share of the way there that one attempt goes, at even odds and with the prerequisites known
-)
+_PACE = 0.12  # the share of the way there that an attempt goes, at even odds and with known prerequisites
 
 
 @dataclass(frozen=True)

@@ -17,23 +17,11 @@ _GENERAL, _SPECIFIC = (0.5, 0.002), (0.3, 0.01)  # an ability's first variance, 
 _SLOTS = 256  # in the memory of items, where a new one displaces the old
 
 # A ledger: counts, averages of outcomes and of surprises, the ability, then the time and counts by window.
-_WINS, _FAILS, _OUTCOMES, _SURPRISES, _MEAN, _VARIANCE, _WHEN, _TRIES, _RIGHTS = (
-    0,
-    1,
-    2,
-    6,
-    10,
-    11,
-    12,
-    13,
-    17,
-)
+_WINS, _FAILS, _OUTCOMES, _SURPRISES, _MEAN, _VARIANCE = 0, 1, 2, 6, 10, 11
+_WHEN, _TRIES, _RIGHTS = 12, 13, 17
 _PLAIN, _TIMED = 12, 21
-_RUN, _LAST, _MEMORY = (
-    0,
-    1,
-    2,
-)  # before the ledgers: attempts on the last skill in a row, that skill, and items
+# Before the ledgers: attempts on the last skill in a row, that skill, and the items.
+_RUN, _LAST, _MEMORY = 0, 1, 2
 _LEDGERS = _MEMORY + 3 * _SLOTS
 OTHERS = 8  # features that come from no ledger
 
@@ -124,7 +112,8 @@ def _features(
             variances[0, t], variances[1, t] = row[_VARIANCE] / count, row[width + _VARIANCE]
 
             slot = _MEMORY + 3 * (int(key[t]) % _SLOTS)
-            run = state[_RUN] if skills[t, 0] == state[_LAST] else 0.0
+            # At no item in particular, it is what lasts of a skill that counts, and not the present run.
+            run = state[_RUN] if skills[t, 0] == state[_LAST] and key[t] else 0.0
             known = 1.0 if key[t] > 0 and state[slot] == key[t] else 0.0
             wins, fails, y = known * state[slot + 1], known * state[slot + 2], response[t]
             if not run:

@@ -15,10 +15,8 @@ from askwise.tracing.contract import Attempts, Outlook
 
 PARAMETERS = "prior", "learn", "forget", "guess", "slip"
 _FIRST = np.array([0.5, 0.1, 0.02, 0.25, 0.1])
-_STRENGTH, _ITEM_STRENGTH = (
-    10,
-    6,
-)  # imagined cases at the rates of all skills, and at those of an item's skill
+_STRENGTH = 10  # imagined cases at the rates of all skills
+_ITEM_STRENGTH = 6  # and at those of an item's skill
 _MOST = 0.95  # of guess + slip and of learn + forget, so that a right answer always speaks for knowing
 _TOLERANCE, _MOST_STEPS = 2e-5, 60  # of the log-likelihood, for each answer
 

@@ -35,10 +35,9 @@ class _Inputs(NamedTuple):
 class _Layers(nn.Module):
     def __init__(self, items: int, skills: int, units: int) -> None:
         super().__init__()
-        self.skills = nn.Embedding(
-            skills + 2, 3 * units + 1, padding_idx=0
-        )  # if wrong, if right, to read out
-        self.items = nn.Embedding(items + 1, 2 * _ITEM_WIDTH + 1, padding_idx=0)
+        # A skill has a vector for a wrong answer, one for a right one, one to read out, and a bias.
+        self.skills = nn.Embedding(skills + 2, 3 * units + 1, padding_idx=0)
+        self.items = nn.Embedding(items + 1, 2 * _ITEM_WIDTH, padding_idx=0)
         self.mix, self.lstm = nn.Linear(2 * _ITEM_WIDTH + 3, units), nn.LSTM(units, units)
         self.usual, self.narrow = nn.Linear(units, 2), nn.Linear(units, _ITEM_WIDTH, bias=False)
         self.dropout = nn.Dropout(_DROPOUT)
@@ -62,8 +61,8 @@ class _Layers(nn.Module):
     def read(self, hidden: Tensor, inputs: _Inputs, vectors: tuple[Tensor, Tensor]) -> Tensor:
         (skill, item), hidden = vectors, self.dropout(hidden)
         shift, stretch = self.usual(hidden).unbind(-1)
-        own = (hidden * skill[..., -hidden.shape[-1] - 1 : -1]).sum(-1) + skill[..., -1] + item[..., -1]
-        own = own + (self.narrow(hidden) * item[..., _ITEM_WIDTH:-1]).sum(-1)
+        own = (hidden * skill[..., -hidden.shape[-1] - 1 : -1]).sum(-1) + skill[..., -1]
+        own = own + (self.narrow(hidden) * item[..., _ITEM_WIDTH:]).sum(-1)
         return own + shift + inputs.easiness * (1 + 0.3 * stretch)
 
 

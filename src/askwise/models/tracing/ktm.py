@@ -44,7 +44,7 @@ class KTM(Tracing):
     kind = "ktm"
     intervals = True
 
-    rank: int = 4
+    rank: int = 3
 
     def _train(
         self, attempts: Attempts, items: int, skills: int, apply: Map, progress: Progress
