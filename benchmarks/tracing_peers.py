@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 
 def best_lr(train, test, q_matrix):
-    """Gervet et al. 2020: the item, its skills, and log counts of tries and wins by item, skill and in all."""
+    """The item, its skills, and log counts of tries and wins by item, by skill and in all."""
     rows, needs = pl.concat([train, test]).with_row_index(), sparse.load_npz(q_matrix).tocsr()
     row, skill = needs[rows["item_id"].to_numpy()].nonzero()
     pairs = rows[row].with_columns(skill=skill)

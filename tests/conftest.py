@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,20 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    return lambda name: json.loads((shared.parent / "reference" / f"{name}.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def practice():
+    """120 people's 30 attempts, at uneven times. Every third item also needs a second skill."""
+    log = askwise.Learners(skills=4, items=6).practise(people=120, questions=30)
+    gaps = np.random.default_rng(0).lognormal(5, 2, len(log)).round() + 1
+    second = pl.when(pl.col("item").str.slice(1).cast(int) % 3 == 0).then(pl.lit("|Area (circle)"))
+    return log.with_columns(pl.col("skill") + second.otherwise(pl.lit("")), timestamp=1.6e9 + gaps.cumsum())
 
 
 @pytest.fixture(scope="session")

@@ -209,3 +209,18 @@ def test_ask_resumes_on_the_same_question_and_logs_once(askwise, content, monkey
     assert pl.read_csv("log.csv")["response"].to_list() == [1, None, 0, 1]
     assert "is not a log" in askwise("ask bank.csv --log exam.csv")[2]
     assert "exam.csv: This is not a saved interview" in askwise("ask bank.csv --save exam.csv")[2]
+
+
+def test_tracers(askwise, practice, write):
+    practice.write_csv("log.csv")
+    write("skill,prerequisite\ns2,s1\n", "needs.csv")
+    assert "5 skills" in askwise("fit log.csv --model ktm --prerequisites needs.csv -o tutor")[1]
+    assert askwise("predict tutor log.csv -o out.csv")[0] == 0
+    assert pl.read_csv("out.csv")[:, :4].equals(practice[:, :4])
+    assert "mastery_Area (circle)" in askwise("score tutor log.csv")[1]
+    assert askwise("evaluate log.csv --models ktm,bkt")[1].count("±") == 7
+    askwise("fit log.csv --model bkt --no-forgetting -o markov")
+    assert pl.read_csv(io.StringIO(askwise("items markov")[1]))["forget"].max() == 0
+    for learners in "own", "made-up", "markov":
+        status, out, _ = askwise(f"simulate tutor --policies random,gain --learners {learners} --people 20")
+        assert (status, [line.split()[0] for line in out.splitlines()[-2:]]) == (0, ["random", "gain"])

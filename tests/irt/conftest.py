@@ -1,16 +1,9 @@
-import json
-
 import numpy as np
 import polars as pl
 import pytest
 from scipy.special import expit
 
 import askwise
-
-
-@pytest.fixture(scope="session")
-def reference(shared):
-    return lambda name: json.loads((shared.parent / "reference" / f"{name}.json").read_text())
 
 
 @pytest.fixture(scope="session")

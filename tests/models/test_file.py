@@ -37,7 +37,7 @@ def npy(array):
 def test_files_of_every_released_format_predict_as_they_did(path):
     recorded = pl.read_csv(path.with_suffix(".csv"))
     predicted = askwise.load(path).predict(recorded)
-    np.testing.assert_allclose(predicted, recorded.select(predicted.columns), atol=1e-5)
+    np.testing.assert_allclose(predicted, recorded.select(predicted.columns).cast(float), atol=1e-5)
 
 
 def test_a_truncated_flipped_or_foreign_file_is_refused(saved):

@@ -50,3 +50,17 @@ def test_a_map_puts_the_items_of_one_topic_together(exam):
     points = askwise.plot_map(IRT(dimensions=3).fit(exam)).axes[0].collections[0].get_offsets()
     gaps, topic = np.linalg.norm(points[:, None] - points, axis=2), np.arange(30) % 3
     assert gaps[topic[:, None] == topic].mean() < 0.7 * gaps.mean()
+
+
+def test_learning_curves_and_mastery(practice):
+    model = askwise.BKT().fit(practice)
+    (axes,) = askwise.plot_learning(model, practice, ["s2"]).axes
+    first = practice.filter(pl.col("skill").str.contains("s2")).unique("person", keep="first")
+    assert axes.lines[0].get_ydata()[0] == pytest.approx(first["correct"].mean())
+    (axes,) = askwise.plot_mastery(model, practice, "p1", ["Area (circle)"]).axes
+    wanted = model.mastery(practice).filter(person="p1", skill="Area (circle)")
+    assert [list(line.get_ydata()) for line in axes.lines] == [
+        wanted[name].to_list() for name in ("mastery", "smoothed", "response")
+    ]
+    with pytest.raises(askwise.InputError, match="nobody"):
+        askwise.plot_mastery(model, practice, "nobody")

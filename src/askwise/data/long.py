@@ -4,11 +4,13 @@ import logging
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import polars as pl
 
 from askwise.data.columns import Columns
+from askwise.data.encoding.times import look_like_dates
 from askwise.data.ids import Ids
 from askwise.data.responses import Responses
-from askwise.data.roles import USUAL, find_named, find_roles, key
+from askwise.data.roles import USUAL, find_named, find_roles, headed, key
 from askwise.data.table import Table, plain_column, read_ids
 from askwise.data.values import Coding, decide_task, not_a_number, parse
 from askwise.errors import counted, quoted
@@ -16,6 +18,7 @@ from askwise.numerics.arrays import Floats
 
 _log = logging.getLogger(__name__)
 _EXTRAS = ("time", "skill")
+_WHEN = {"time", "date", "datetime", "starttime", "createdat", "answeredat", "submittedat"}
 
 
 def read_long(
@@ -26,6 +29,9 @@ def read_long(
     places = list(dict.fromkeys(find_named(table, name, flag) for name in context))
     wanted = [*USUAL, *(named.keys() & {"weight"})] if coding else ["person", "item"]
     roles = find_roles(table, named, wanted, places)
+    dated = [at for at in headed(table, _WHEN) if at not in roles.values() and _holds_dates(table, at)]
+    if coding and dated:
+        roles.setdefault("time", dated[0])
     person, item = (read_ids(table, roles[role], role) for role in ("person", "item"))
     names = {role: table.names[at] for role, at in roles.items()}
     _refuse_headers(table, person, item, names)
@@ -47,6 +53,12 @@ def read_long(
     extras = {role: table.column(at) for role, at in roles.items() if role in _EXTRAS}
     weight = read_weights(table, roles["weight"]) if "weight" in roles else None
     return Responses(person, item, *coded, table.origin, names, extras, weight, columns)
+
+
+def _holds_dates(table: Table, at: int) -> bool:
+    if (first := table.column(at).drop_nulls()[:1]).dtype == pl.String:
+        return bool(look_like_dates(first.str.strip_chars()).any())
+    return isinstance(first.dtype, pl.Date | pl.Datetime)
 
 
 def _context(table: Table, places: Sequence[int], roles: Mapping[str, int]) -> Columns:

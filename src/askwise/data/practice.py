@@ -11,11 +11,13 @@ from askwise.data.encoding.times import find_style, read_times
 from askwise.data.ids import Vocabulary
 from askwise.data.responses import Responses
 from askwise.data.table import Table
-from askwise.errors import InputError, counted
+from askwise.errors import InputError, counted, quoted
 from askwise.numerics.arrays import Bools, Floats, Ints
 from askwise.numerics.jit import jit
 
+_log = logging.getLogger(__name__)
 MOST_SKILLS = 32  # of one item
+_MANY, _AGREEING = 50, 0.98  # real second attempts do not repeat the first response that often
 
 
 class Skills(NamedTuple):
@@ -35,34 +37,56 @@ class Practice(NamedTuple):
 
 
 def as_practice(answers: Responses) -> Practice:
-    """Adjacent rows of one person, item and time that each name another skill are one attempt.
+    """A person's consecutive rows of one item and time that each name another skill are one attempt.
 
     Their responses play no part in that, or a prediction would give its own away. All must be right.
     """
     time, person = _times(answers), answers.person.codes
     skills = split_skills(_column(answers, "skill")) if "skill" in answers.extras else None
-    first = np.arange(len(answers))
-    attempt, response = first, answers.response
+    order = np.lexsort([np.nan_to_num(time), person])
+    again, response = np.zeros(len(order), bool), answers.response[order]
     if skills:
-        keys = person, answers.item.codes, np.nan_to_num(time)
-        again = np.r_[False, np.all([np.diff(values) == 0 for values in keys], axis=0)]
+        skills, keys = (
+            Skills(skills.names, skills.codes[order]),
+            (person, answers.item.codes, np.nan_to_num(time)),
+        )
+        again[1:] = np.all([np.diff(values[order]) == 0 for values in keys], axis=0)
         _keep_attempts(skills.codes, again)
-        if again.any():
-            first, attempt = np.flatnonzero(~again), np.cumsum(~again) - 1
-            response, (rows, places) = np.fmin.reduceat(response, first), np.nonzero(skills.codes >= 0)
-            skills = gather_skills(
-                attempt[rows], skills.codes[rows, places], len(first), skills.names, answers.origin
-            )
-            logging.getLogger(__name__).info(
-                f"{answers.origin}: {counted(int(again.sum()), 'row')} repeat an answer for another "
-                "skill, and count once."
-            )
-    order = np.lexsort([np.nan_to_num(time[first]), person[first]])
-    starts = np.searchsorted(person[first][order], np.arange(len(answers.person.vocabulary) + 1))
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order))
-    skills = skills and Skills(skills.names, skills.codes[order])
-    return Practice(starts, first[order], response[order], time[first[order]], skills, place[attempt])
+    row, attempt = order[~again], np.cumsum(~again) - 1
+    if skills and again.any():
+        response, (rows, places) = (
+            np.fmin.reduceat(response, np.flatnonzero(~again)),
+            np.nonzero(skills.codes >= 0),
+        )
+        skills = gather_skills(
+            attempt[rows], skills.codes[rows, places], len(row), skills.names, answers.origin
+        )
+        _log.info(
+            f"{answers.origin}: {counted(int(again.sum()), 'row')} repeat an answer for another skill, "
+            "and count once."
+        )
+    starts = np.searchsorted(person[row], np.arange(len(answers.person.vocabulary) + 1))
+    attempt[order] = attempt.copy()
+    return Practice(starts, row, response, time[row], skills, attempt)
+
+
+def refuse_copies(answers: Responses, practice: Practice) -> None:
+    """Of one answer under other skills, if they lie apart: each would then be predicted from the first."""
+    if not practice.skills:
+        return
+    item, skill = answers.item.codes[practice.row], practice.skills.codes[:, 0]
+    some = np.zeros(len(answers.item.vocabulary), np.int32)
+    some[item] = skill
+    columns = {"person": answers.person.codes[practice.row], "item": item, "time": practice.time}
+    table = pl.DataFrame(columns | {"skill": skill, "response": practice.response})
+    table = table.filter(np.isin(item, item[some[item] != skill]) & (skill >= 0))
+    firsts = table.unique([*columns, "skill"], keep="first").group_by(*columns)
+    agree = firsts.agg(pl.len(), agree=pl.col("response").n_unique() == 1).filter(pl.col("len") > 1)["agree"]
+    if len(agree) >= _MANY and agree.sum() > _AGREEING * len(agree):
+        raise InputError(
+            f"{answers.origin}: {len(agree):,} answers seem to be written once for each skill, in rows that "
+            "lie apart. Name the column that orders the answers with --time, or put each one's rows together."
+        )
 
 
 def gather_skills(rows: Ints, codes: Ints, count: int, names: Vocabulary, origin: str) -> Skills:
@@ -94,9 +118,8 @@ def _times(answers: Responses) -> Floats:
     try:
         times = read_times(column, find_style(column)) / 1000
     except InputError as error:
-        raise InputError(
-            f"{str(error).partition('; empty the cell')[0]}. Rows are counted from the first answer."
-        ) from None
+        fault = str(error).partition("; empty the cell")[0].rstrip(".")
+        raise InputError(f"{fault}. Rows are counted from the first answer.") from None
     if np.isnan(times).any():
         raise InputError(
             f"{answers.origin}: answer {np.isnan(times).argmax() + 1:,} has no time, so its place is "
@@ -115,6 +138,10 @@ def split_skills(column: Column) -> Skills | None:
     if not filled.any():
         return None
     names, numbers = Vocabulary(members.filter(pl.Series(filled)).to_list()), np.cumsum(filled) - 1
+    if len(alike := (own := pl.Series(names.names)).filter(own.str.to_lowercase().is_duplicated())):
+        _log.warning(
+            f"{column.table.origin}: takes {quoted(alike)} as different skills. Spell each in one way."
+        )
     each = gather_skills(
         owners[filled[codes]], numbers[codes][filled[codes]], len(texts), names, column.table.origin
     )

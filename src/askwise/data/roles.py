@@ -69,9 +69,9 @@ def find_roles(
         found = [at for at in headed(table, USUAL[role]) if at not in roles.values()]
         if role in REQUIRED:  # a column named as context is the last choice
             found = [at for at in found if at not in context] or found
-        if len(found) == 1:
+        if len(found) == 1 or (found and role not in REQUIRED):  # a skill's id and its name say the same
             roles[role] = found[0]
-        elif found and role in REQUIRED:
+        elif found:
             names = [table.names[at] for at in found]
             raise table.error(f"the {role} could be any of {quoted(names)}. Choose one with --{role} COLUMN.")
     if lacking := [role for role in wanted if role in REQUIRED and role not in roles]:

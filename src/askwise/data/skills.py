@@ -75,7 +75,10 @@ def _listed(table: Table) -> tuple[Vocabulary, Skills]:
     if not skills:
         raise table.error("names no skill.", column=at)
     rows, places = np.nonzero(skills.codes >= 0)
-    return ids, gather_skills(codes[rows], skills.codes[rows, places], len(ids), skills.names, table.origin)
+    skills = gather_skills(codes[rows], skills.codes[rows, places], len(ids), skills.names, table.origin)
+    if len(skills.names) > 1 and np.count_nonzero(skills.codes >= 0) == len(ids) * len(skills.names):
+        raise table.error("gives every item every skill. Keep only the rows of skills that an item needs.")
+    return ids, skills
 
 
 def _marked(table: Table) -> tuple[Vocabulary, Skills]:
@@ -145,8 +148,10 @@ def read_rates(source: Any, names: Sequence[str], encoding: str) -> tuple[Vocabu
         & (rates[:, -2:] > 0).all(axis=1)
         & (rates[:, -2:].sum(axis=1) < 1)
     )
-    if not len(codes) or len(ids) < len(codes) or not sound.all():
+    if not len(codes) or len(ids) < len(codes):
+        raise table.error("needs exactly one row for each skill.")
+    if not sound.all():
         raise table.error(
-            "needs one row of probabilities for each skill, with guess and slip above 0 and together below 1."
+            "needs probabilities, with guess and slip above 0 and together below 1.", int(sound.argmin())
         )
     return ids, rates

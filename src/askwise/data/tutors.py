@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askwise.data.lines import read_blocks, read_lines
+from askwise.data.lines import Lines, read_blocks, read_lines
 from askwise.data.roles import headed
 from askwise.data.table import Table, is_parquet, load_table
 from askwise.errors import InputError, quoted
@@ -32,19 +32,20 @@ def load_answers(source: Any, columns: Sequence[str] | None = None, encoding: st
 def _has_three_lines(path: Path, encoding: str) -> bool:
     if path.is_file() and not is_parquet(path):
         with suppress(InputError, LookupError):  # the usual reader has the better message
-            first = next(read_blocks(path, encoding, size=1 << 16)).filled().text[:3].to_list()
-            return (
-                len(first) == 3
-                and first[0].rstrip(",").isdigit()
-                and bool(re.fullmatch(_SEQUENCE, first[2].rstrip(",")))
-            )
+            first = _with_commas(next(read_blocks(path, encoding, size=1 << 16))).text[:3].to_list()
+            return len(first) == 3 and first[0].isdigit() and bool(re.fullmatch(_SEQUENCE, first[2]))
     return False
+
+
+def _with_commas(lines: Lines) -> Lines:
+    """A spreadsheet saves them with its own separator and quotes, and pads the short ones."""
+    text = lines.text.str.replace_all("[;\t]", ",").str.replace_all('"', "")
+    return lines.holding(text.str.strip_chars_end(", ")).filled()
 
 
 def _sequences(path: Path, encoding: str) -> Table:
     """For each person: the number of attempts, their skills or items, and their responses."""
-    lines = read_lines(path, encoding)
-    lines = lines.holding(lines.text.str.strip_chars_end(", ")).filled()
+    lines = _with_commas(read_lines(path, encoding))
     if extra := len(lines) % 3:
         lines[-extra:].require(np.zeros(extra, bool), "begins a person who lacks some of their three lines.")
     counts = lines[0::3].whole("a number of attempts")

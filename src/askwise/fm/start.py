@@ -39,7 +39,9 @@ class Terms(NamedTuple):
     first_spread: float | None = None  # the standard deviation of the factors at the start
 
 
-def random_start(design: Design, likelihood: Likelihood, terms: Terms, seed: int, apply: Map) -> State:
+def random_start(
+    design: Design, likelihood: Likelihood, terms: Terms, seed: int, apply: Map, warm_up: int = _WARM_UP
+) -> State:
     """For groups that end with a constant.
 
     Doubt about random factors would shrink them to nothing, so the first sweeps have none, and fixed priors.
@@ -62,7 +64,7 @@ def random_start(design: Design, likelihood: Likelihood, terms: Terms, seed: int
     state = State(
         Blocks.independent(mean), [*priors, Prior.centred(constant.family, np.diag(variances))], likelihood
     )
-    for _ in range(_WARM_UP if terms.rank else 0):
+    for _ in range(warm_up if terms.rank else 0):
         state, _ = sweep(design, state, Step(Keep.POINT, learn=False), apply)
     # Scores are the same on any axes. On the principal ones, the idle factors can each shrink away.
     mean = state.blocks.mean()

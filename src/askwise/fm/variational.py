@@ -18,7 +18,9 @@ _MOST_SWEEPS = 100
 _RELAXATION = 1.4  # overshooting each step saves sweeps, while the steps keep shrinking
 
 
-def ascend(design: Design, state: State, settings: Settings, apply: Map, step: Step) -> Iterator[Pass]:
+def ascend(
+    design: Design, state: State, settings: Settings, apply: Map, step: Step, tolerance: float = _TOLERANCE
+) -> Iterator[Pass]:
     """Sweep from `state`, whose blocks change in place, until the posterior stops moving."""
     relaxation, history, most = _RELAXATION, list[float](), settings.sweeps or _MOST_SWEEPS
     while len(history) < most:
@@ -26,8 +28,8 @@ def ascend(design: Design, state: State, settings: Settings, apply: Map, step: S
         if history and moved > 1.2 * history[-1]:
             relaxation = max(0.7 * relaxation, 0.5)
         history.append(moved)
-        settled = moved < _TOLERANCE and not settings.sweeps
-        done = np.log(max(history) / moved) / np.log(max(history) / _TOLERANCE) if moved > _TOLERANCE else 1
+        settled = moved < tolerance and not settings.sweeps
+        done = np.log(max(history) / moved) / np.log(max(history) / tolerance) if moved > tolerance else 1
         yield Pass(
             max(done, len(history) / most), state.blocks.mean, partial(Fit, state, {"sweeps": len(history)})
         )

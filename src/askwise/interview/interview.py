@@ -151,6 +151,8 @@ class Interview:
             until = until.replace(tzinfo=until.tzinfo or UTC).timestamp()
         if not isinstance(until, Real) or not math.isfinite(until):
             raise InputError(f"A time must be a datetime or a number of seconds, not {until!r}.")
+        if self._answered and self._answered[0].time is None:
+            raise InputError("The earlier answers have no time. Call wait before the first answer.")
         if until < max((own.time for own in self._answered if own.time is not None), default=until):
             raise InputError("This time is before an earlier answer's. Give the answers in order.")
         self._now, self._sitting = float(until), self._sitting._replace(belief=self.belief.at(float(until)))
@@ -179,7 +181,8 @@ class Interview:
         self._answered.append(
             _Answered(name, response, question.probability if question else None, self._now)
         )
-        self._now = None
+        if self._now is not None:
+            self.wait(self._now + self._model.pace)
 
     def predict(self, items: Iterable[object] | None = None) -> Floats:
         """The expected response to each item, or to the whole bank in the order of `model.items.names`."""
@@ -227,7 +230,7 @@ class Interview:
             pl.DataFrame(rows, schema=LOG, orient="row"),
             pl.Series([own.time for own in self._answered], dtype=pl.Float64),
         )
-        return log.with_columns(timestamp=times.forward_fill().backward_fill()) if times.count() else log
+        return log.with_columns(timestamp=times) if times.count() else log
 
     def to_json(self) -> str:
         """All that `from_json` needs beside the model."""

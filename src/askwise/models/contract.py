@@ -155,6 +155,11 @@ class Model(ABC):
     def from_contents(cls, contents: Contents) -> Self:
         """Raises KeyError, TypeError or ValueError on anything that `contents` could not have given."""
 
+    @property
+    def pace(self) -> float:
+        """The usual seconds between answers, for a model that goes by time."""
+        return 0.0
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model for `askwise.load`. An earlier file stays whole if this fails."""
         write_model(path, self.kind, self.contents())

@@ -62,7 +62,7 @@ def progress(window: str = str(_WINDOW), explore: str = str(_EXPLORE)) -> Policy
         closed = lessons.curriculum.least_needed(_success(recent)) < _OPENS
         return np.where(_retired(recent), -1, _progress(recent)) - 2 * closed
 
-    return _by_skill(rank, "curriculum", explore=chance_of(explore, "progress:3"))
+    return _by_skill(rank, "curriculum", explore=float(explore) and chance_of(explore, "progress:3"))
 
 
 def zpdes() -> Policy:

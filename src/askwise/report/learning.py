@@ -24,7 +24,8 @@ def plot_learning(model: Model, data: Any, skills: Iterable[object] | None = Non
 
     People who master a skill often stop practising it, which flattens its curve.
     """
-    table = _attempts(model, data).drop_nulls("response")
+    if (table := _attempts(model, data).drop_nulls("response")).is_empty():
+        raise InputError("Learning curves need responses, and the table has none.")
     table = table.with_columns(model.predict(data)["prediction"].gather(table["row"]))
     figure, panels = _panels(table, skills, "success rate")
     for axes, own in panels:

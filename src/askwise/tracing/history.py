@@ -37,6 +37,12 @@ def feature_count(timed: bool) -> int:
     return 2 * (_TIMED if timed else _PLAIN) + OTHERS
 
 
+def telling(count: int) -> list[int]:
+    """Among that many features, those whose products are worth having."""
+    overall = (count - OTHERS) // 2
+    return [_WINS, _FAILS, _OUTCOMES, _MEAN, overall + _OUTCOMES, overall + _MEAN, -3]  # the last is the run
+
+
 def features(attempts: Attempts, easiness: Floats, gap: float, states: Floats) -> tuple[Floats, Floats]:
     """A row for each attempt, and the variances of its two abilities. The states move in place.
 

@@ -1,8 +1,4 @@
-"""A knowledge tracing machine (Vie & Kashima 2019): a factorization of the item, its skills and the history.
-
-Dense features are what a factorization pays most for. So the history is first cut down to a few
-uncorrelated summaries: its scores under a logistic regression, and its principal components.
-"""
+"""A knowledge tracing machine: a factorization of the item, its skills and summaries of the history."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,18 +17,17 @@ from askwise.fm.start import Terms, random_start
 from askwise.fm.state import finish
 from askwise.fm.variances import gaussian_scores
 from askwise.fm.variational import variational
-from askwise.numerics.arrays import Floats, as_table
-from askwise.numerics.logistic import average_sigmoid, sigmoid
+from askwise.numerics.arrays import Floats
+from askwise.numerics.logistic import average_sigmoid
 from askwise.numerics.matrix import Matrix
-from askwise.numerics.sparse import dense_product
 from askwise.numerics.threads import Map, serially, split
 from askwise.tracing.contract import Attempts, Easiness, Outlook
-from askwise.tracing.history import OTHERS, features, new_states
+from askwise.tracing.history import features, new_states
+from askwise.tracing.summaries import SUMMARIES, Summaries
 
-SUMMARIES = 8
 _POPULATION = 300  # items that a full covariance needs
-_SAMPLE = 100_000  # attempts from which the summaries are learned
-_NEWTON_STEPS, _RIDGE = 5, 10.0
+_WARM_UP, _TOLERANCE = 2, 1e-3  # shorter than usual: with so few factors, more sweeps predict no better
+_PIECE = 2048  # attempts whose products stay in the cache
 _CELLS = 1 << 21  # of states that are held at once
 
 
@@ -40,7 +35,7 @@ _CELLS = 1 << 21  # of states that are held at once
 class Machine:
     easiness: Easiness
     gap: float  # the usual seconds between attempts; 0 if training had no times
-    projection: Floats  # (features + 1, SUMMARIES), with the intercepts last
+    summaries: Summaries
     blocks: Blocks  # the items, a new item, the skills, a new skill, the summaries and a constant
 
     uncertain: ClassVar[bool] = True
@@ -51,7 +46,7 @@ class Machine:
 
     def run(self, attempts: Attempts, states: Floats) -> Outlook:
         history, variances = features(attempts, self.easiness.of(attempts), self.gap, states)
-        matrix, used = _rows(attempts, _summaries(history, self.projection), self.easiness).compact()
+        matrix, used = _rows(attempts, self.summaries.of(history), self.easiness).compact()
         mean, doubt = gaussian_scores(matrix, self.blocks.gather(used), serially)
         return Outlook(average_sigmoid(mean, doubt)[0].astype(float), variances[0], variances[1], doubt)
 
@@ -60,7 +55,7 @@ class Machine:
 
     def arrays(self) -> dict[str, Floats]:
         easiness = {"item_easiness": self.easiness.items, "skill_easiness": self.easiness.skills}
-        return easiness | {"gap": np.array([self.gap]), "projection": self.projection}
+        return easiness | self.summaries._asdict() | {"gap": np.array([self.gap])}
 
 
 def fit_machine(
@@ -80,49 +75,23 @@ def fit_machine(
         return features(some, own[rows], gap, new_states(len(some.starts) - 1, skills, bool(gap)))[0]
 
     history = np.concatenate(apply(describe, split(100 * np.diff(attempts.starts) + size, _CELLS)))
-    step = -(-len(history) // _SAMPLE)
-    projection = _project(history[::step], own[::step], attempts.response[::step])
-    examples = Examples.of(_rows(attempts, _summaries(history, projection), easiness), attempts.response)
+    summaries = Summaries.learn(history, own, attempts.response)
+    dense = np.concatenate(apply(summaries.of, np.array_split(history, len(history) // _PIECE + 1)))
+    examples = Examples.of(_rows(attempts, dense, easiness), attempts.response)
     columns = examples.matrix.transposed()
     counts = np.r_[columns.counts()[:items], 1.0]
     families: list[Family] = [Population(trend(counts)) if items >= _POPULATION else Context.of(items + 1)]
     families += [Context.of(skills + 1), Context.of(SUMMARIES), Fixed.of(1)]
     design = Rows(examples, make_groups(columns, families), apply, columns)
-    start = random_start(design, Logit(), Terms(rank), seed, apply)
-    fit = finish(variational(design, start, Settings(seed), apply), progress)
+    start = random_start(design, Logit(), Terms(rank), seed, apply, _WARM_UP)
+    fit = finish(variational(design, start, Settings(seed), apply, tolerance=_TOLERANCE), progress)
     fit.state.blocks[items : items + 1] = fit.state.blocks[:items].average()
-    return Machine(easiness, gap, projection, fit.state.blocks), fit.report
+    return Machine(easiness, gap, summaries, fit.state.blocks), fit.report
 
 
 def _usual_gap(attempts: Attempts) -> float:
     gaps = np.diff(attempts.time)[np.diff(attempts.person) == 0]
     return float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 0.0
-
-
-def _project(history: Floats, easiness: Floats, response: Floats) -> Floats:
-    centre, spread = history.mean(axis=0, dtype=float), history.std(axis=0, dtype=float) + 1e-6
-    x = np.column_stack([(history - centre) / spread, easiness, np.ones(len(history))])
-    weights, ridge = np.zeros(x.shape[1]), _RIDGE * np.eye(x.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        chance = sigmoid(x @ weights)
-        scaled = x * np.sqrt(chance * (1 - chance))[:, None]
-        weights += np.linalg.solve(scaled.T @ scaled + ridge, (response - chance) @ x - ridge @ weights)
-    covariance = x[:, :-2].T @ x[:, :-2] / len(x)
-    # The regression's score, its part that is about the attempt's own skills, and the principal components.
-    own = np.arange(len(covariance)) < (len(covariance) - OTHERS) // 2
-    axes = np.column_stack([weights[:-2], weights[:-2] * own, np.linalg.eigh(covariance)[1][:, ::-1]])[
-        :, :SUMMARIES
-    ]
-    root = np.linalg.cholesky(axes.T @ covariance @ axes + 1e-6 * np.eye(SUMMARIES))
-    # Together they are as large in a row as one 1.
-    projection = np.linalg.solve(root, axes.T).T / spread[:, None] / SUMMARIES**0.5
-    return np.r_[projection, [-centre @ projection]]
-
-
-def _summaries(history: Floats, projection: Floats) -> Floats:
-    return dense_product(history, as_table(projection[:-1]))[:, :SUMMARIES] + projection[-1].astype(
-        np.float32
-    )
 
 
 def _rows(attempts: Attempts, summaries: Floats, easiness: Easiness) -> Matrix:

@@ -1,4 +1,4 @@
-"""Bayesian knowledge tracing (Corbett & Anderson 1995): each skill is known or not, in a hidden Markov chain.
+"""Bayesian knowledge tracing: each skill is known or not, in a hidden Markov chain.
 
 An answer with several skills is evidence for each, and its chance is the mean of theirs.
 """

@@ -16,7 +16,8 @@ from askwise.tracing.contract import Attempts, Easiness, Outlook
 _ITEM_WIDTH, _COMMON = 8, 10  # of an item's vectors, and the answers that it needs to have any
 _LANES, _STRETCH = 32, 50  # people in a batch, and attempts between two steps; the state carries on
 _RATE, _DECAY, _DROPOUT, _FORGETTING = 0.008, 0.7, 0.2, 0.1  # the last is how often an item is taken as new
-_PATIENCE, _MOST_EPOCHS, _LEAST_STEPS = 2, 50, 50
+_PATIENCE = 2  # epochs
+_EPOCH = 50  # steps that an epoch has at least; with little data that is several passes
 _HELD_OUT = 0.1
 
 
@@ -158,11 +159,11 @@ def fit_network(
     items: int,
     skills: int,
     units: int,
-    epochs: int | None,
+    sweeps: int | None,
     seed: int,
     progress: Callable[[float], None],
 ) -> tuple[Network, dict[str, float | str]]:
-    """It keeps the epoch that best predicts a tenth of the people, who are left out of the steps."""
+    """It keeps the pass that best predicts a tenth of the people, who are left out of the steps."""
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     rng, (easiness, own) = np.random.default_rng(seed), Easiness.learn(attempts, items, skills)
     people = rng.permutation(len(attempts.starts) - 1)
@@ -175,28 +176,25 @@ def fit_network(
             _Inputs(*(own.to(device) for own in network.inputs(attempts, own))),
         )
         optimiser = torch.optim.AdamW(layers.parameters(), _RATE, weight_decay=0.05, fused=True)
-        best, best_epoch, weights = np.inf, 0, layers.state_dict()
-        for epoch in range(1, (epochs or _MOST_EPOCHS) + 1):
-            steps = 0
-            while steps < _LEAST_STEPS:  # little data would otherwise stop before it has learned anything
-                for loss, _ in _losses(layers.train(), inputs, attempts.starts, kept, rng):
-                    optimiser.zero_grad()
-                    torch.autograd.backward(loss / (_LANES * _STRETCH))
-                    optimiser.step()
-                    steps += 1
+        best, best_pass, best_at, weights, passes, epochs = np.inf, 0, 0.0, layers.state_dict(), 0, 0.0
+        while passes != sweeps and epochs - best_at < _PATIENCE and _DECAY**epochs > 1 / 30:
+            optimiser.param_groups[0]["lr"], steps = _RATE * _DECAY**epochs, 0
+            for loss, _ in _losses(layers.train(), inputs, attempts.starts, kept, rng):
+                optimiser.zero_grad()
+                torch.autograd.backward(loss / (_LANES * _STRETCH))
+                optimiser.step()
+                steps += 1
+            passes, epochs = passes + 1, epochs + min(steps / _EPOCH, 1)
             with torch.no_grad():
                 total, count = map(
                     sum, zip(*_losses(layers.eval(), inputs, attempts.starts, held, rng), strict=True)
                 )
             if (mean := float(total / count)) < best:
-                best, best_epoch, weights = mean, epoch, copy.deepcopy(layers.state_dict())
-            progress(epoch / epochs if epochs else 1 - _DECAY**epoch)
-            if epoch - best_epoch >= _PATIENCE or _RATE * _DECAY**epoch < _RATE / 30:
-                break
-            optimiser.param_groups[0]["lr"] *= _DECAY
+                best, best_pass, best_at, weights = mean, passes, epochs, copy.deepcopy(layers.state_dict())
+            progress(passes / sweeps if sweeps else 1 - _DECAY**epochs)
     layers.load_state_dict(weights)
     layers.eval().cpu()
-    return network, {"steps": best_epoch, "held_out_log_loss": best, "device": device.type}
+    return network, {"steps": best_pass, "held_out_log_loss": best, "device": device.type}
 
 
 def _losses(

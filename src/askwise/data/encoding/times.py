@@ -29,6 +29,7 @@ _DAYS = {
     r"\d\d?\.\d\d?\.\d{4}": "{}.{}.%Y",
 }
 _COMPACT = r"(?:19|20)\d\d[01]\d[0-3]\d"  # only in a column that is known to hold dates
+_STAMP = _COMPACT + r"[0-2]\d[0-5]\d[0-5]\d"
 _CLOCKS = ["", " %H:%M:%S%.f", " %H:%M:%S%.f%#z", " %H:%M", " %H:%M%#z", " %I:%M:%S %p", " %I:%M %p"]
 _FIRST, _LAST = -62_135_596_800e3, 253_402_300_800e3  # the years 1 and 10,000
 _UNREAD = "is not a date like the others. Write an ISO date such as 2021-02-01"
@@ -49,7 +50,8 @@ def find_style(column: Column) -> str:
         if 2 * np.count_nonzero(~np.isnan(numbers)) <= column.words.filled()[column.words.codes].sum():
             return _find_order(column)
     largest = np.nanmax(abs(numbers), initial=0)
-    if largest < 1e8 and look_like_dates(column.words.texts, _COMPACT)[column.words.filled()].all():
+    shape = _COMPACT if largest < 1e8 else _STAMP if 1.9e13 < largest < 2.1e13 else None
+    if shape and look_like_dates(column.words.texts, shape)[column.words.filled()].all():
         return "plain"
     # 10¹¹ seconds reach the year 5138, and as many milliseconds only 1973.
     return next((unit for unit, size in UNITS.items() if largest * size < 1e14), "nanoseconds")
@@ -99,7 +101,7 @@ def _find_order(column: Column) -> str:
 def _parse(texts: pl.Series, order: str) -> Floats:
     """NaN for what is no date."""
     times, left = np.full(len(texts), np.nan), np.arange(len(texts))
-    for shape, day in (_DAYS | {_COMPACT: "%Y%m%d"}).items():
+    for shape, day in (_DAYS | {_COMPACT: "%Y%m%d", _STAMP: "%Y%m%d%H%M%S"}).items():
         fitting = look_like_dates(texts.gather(left), shape)
         rows, left = left[fitting], left[~fitting]
         cells = texts.gather(rows).str.replace(r"(\d),?[ Tt]\s*(\d\d?:)", "$1 $2")

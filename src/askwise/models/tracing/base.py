@@ -1,5 +1,6 @@
 """What the three tracers share."""
 
+import logging
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, fields
@@ -11,7 +12,7 @@ import polars as pl
 from askwise.beliefs.observations import RightWrong, half_width
 from askwise.beliefs.tracing import TracingBelief
 from askwise.data.ids import Vocabulary
-from askwise.data.practice import Practice, as_practice
+from askwise.data.practice import Practice, as_practice, refuse_copies
 from askwise.data.reading import as_responses
 from askwise.data.responses import Responses
 from askwise.data.values import Coding
@@ -78,7 +79,7 @@ class Tracing(Model):
                 f"{quoted(f'{level:g}' for level in levels)}. Say where right begins, as in "
                 "--positive-from 1."
             )
-        practice = as_practice(answers)
+        refuse_copies(answers, practice := as_practice(answers))
         course = Course.learn(answers, practice, self.q_matrix, self.prerequisites, self.encoding)
         with workers(self.threads) as apply:
             sizes = course.curriculum.trained, len(course.skills)
@@ -92,6 +93,10 @@ class Tracing(Model):
 
     def _attempts(self, answers: Responses) -> tuple[Practice, Attempts]:
         practice = as_practice(_plain(answers))
+        if self.pace and np.isnan(practice.time).all():
+            logging.getLogger(__name__).warning(
+                f"{answers.origin}: has no times, so answers come at the usual gap."
+            )
         return practice, self._fitted.course.attempts(answers, practice)
 
     def _in_pieces[Result](
@@ -152,6 +157,8 @@ class Tracing(Model):
         `row` is the attempt's place in the table, from 0, and `attempt` counts that person's on that skill.
         """
         answers, course = self._more(data), self._fitted.course
+        if not len(answers):
+            raise InputError(f"{answers.origin}: has no attempts.")
         practice, attempts = self._attempts(answers)
         rows, places = np.nonzero(attempts.skills >= 0)
         skill, row = attempts.skills[rows, places], practice.row[rows]

@@ -39,11 +39,10 @@ class Course:
         if q_matrix is not None:
             items, (names, skills) = read_skills(q_matrix, items, encoding)
         elif practice.skills:
-            names, skills = (
-                practice.skills.names,
-                np.zeros((len(items), practice.skills.codes.shape[1]), np.int32),
-            )
-            skills[item[::-1]] = practice.skills.codes[::-1]  # as at its first attempt
+            names, codes = practice.skills
+            skills = np.full((len(items), codes.shape[1]), -1, np.int32)
+            filled = np.flatnonzero(codes[:, 0] >= 0)[::-1]
+            skills[item[filled]] = codes[filled]  # as at the first attempt that names any
         elif len(pairs) < (1 - _REPEATED) * len(item):
             _log.info(f"{answers.origin}: has no skills and its items repeat, so each item is a skill.")
             names, skills = items, np.arange(len(items), dtype=np.int32)[:, None]
@@ -53,7 +52,7 @@ class Course:
             )
             names, skills = Vocabulary([]), np.full((len(items), 1), -1, np.int32)
         by_row = q_matrix is None and practice.skills is not None
-        if ((practice.skills.codes if by_row and practice.skills else skills)[:, 0] < 0).any():
+        if (skills[:, 0] < 0).any():
             skills[skills[:, 0] < 0, 0], names = len(names), Vocabulary([*names.names, _NO_SKILL])
         needs = (
             np.zeros((0, 2), np.int32)
@@ -75,11 +74,16 @@ class Course:
         ids, curriculum = answers.item.vocabulary, self.curriculum
         own = answers.item.codes[practice.row]
         item = (codes := self.items.find(ids.names))[own]
+        skills = curriculum.skills[item]
+        skills[item < 0] = -1
         if self.by_row and practice.skills:
-            skills = self._known(answers.origin, practice.skills)
-        else:
-            skills = curriculum.skills[item]
-            skills[item < 0] = -1
+            given = self._known(answers.origin, practice.skills)
+            width = max(given.shape[1], skills.shape[1])
+            given, skills = (
+                np.pad(own, [(0, 0), (0, width - own.shape[1])], constant_values=-1)
+                for own in (given, skills)
+            )
+            skills = np.where(given[:, :1] < 0, skills, given)  # an empty cell has its item's
         (none,) = self.skills.find([_NO_SKILL])
         skills[skills[:, 0] < 0, 0] = len(self.skills) if none < 0 else none
         if codes.min() < 0:
@@ -94,7 +98,11 @@ class Course:
             _log.warning(
                 f"{origin}: training lacks the skills {quoted(new)}, which are traced as one usual skill."
             )
-        return np.r_[np.where(codes < 0, len(self.skills), codes), -1].astype(np.int32)[given.codes]
+        known = np.r_[np.where(codes < 0, len(self.skills), codes), -1].astype(np.int32)[given.codes]
+        if new:  # that skill moves once, however many of them a row has
+            known[(lacking := known == len(self.skills)) & (lacking.cumsum(axis=1) > 1)] = -1
+            known = np.take_along_axis(known, np.argsort(known < 0, axis=1, kind="stable"), axis=1)
+        return known
 
     def _note_new(self, answers: Responses, codes: Ints, item: Ints, skills: Ints) -> None:
         ids = answers.item.vocabulary

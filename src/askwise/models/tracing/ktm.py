@@ -11,7 +11,8 @@ from askwise.models.tracing.course import Course
 from askwise.numerics.threads import Map
 from askwise.tracing.contract import Attempts
 from askwise.tracing.history import feature_count
-from askwise.tracing.machine import SUMMARIES, Machine, fit_machine
+from askwise.tracing.machine import Machine, fit_machine
+from askwise.tracing.summaries import SUMMARIES, Summaries
 
 
 @dataclass(eq=False)
@@ -44,7 +45,7 @@ class KTM(Tracing):
     kind = "ktm"
     intervals = True
 
-    rank: int = 3
+    rank: int = 4
 
     def _train(
         self, attempts: Attempts, items: int, skills: int, apply: Map, progress: Progress
@@ -52,6 +53,10 @@ class KTM(Tracing):
         check_size(self.rank, items + skills, WORKING_COPIES)
         machine, report = fit_machine(attempts, items, skills, self.rank, self.seed, apply, progress)
         return machine, {"steps": report["sweeps"], "timed": bool(machine.gap)}
+
+    @property
+    def pace(self) -> float:
+        return cast(Machine, self._fitted.tracer).gap
 
     def contents(self) -> Contents:
         (facts, arrays), blocks = super().contents(), cast(Machine, self._fitted.tracer).blocks
@@ -61,8 +66,9 @@ class KTM(Tracing):
 
     def _read(self, contents: Contents, course: Course) -> Machine:
         gap = contents.array("gap", (1,)).item()
-        projection = contents.array("projection", (feature_count(bool(gap)) + 1, SUMMARIES))
+        shapes = Summaries.shapes(feature_count(bool(gap)))
+        summaries = Summaries(*(contents.array(*entry) for entry in shapes.items()))
         size = course.curriculum.trained + len(course.skills) + SUMMARIES + 3
         return Machine(
-            read_easiness(contents, course), gap, projection, read_posterior(contents, "feature", size).blocks
+            read_easiness(contents, course), gap, summaries, read_posterior(contents, "feature", size).blocks
         )
