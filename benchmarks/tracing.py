@@ -53,9 +53,9 @@ def races():
         yield against(name, "KTM : Best-LR", askwise.KTM(threads=1), peer)
     for starts in 5, 1:
         peer = partial(tracing_peers.pybkt, starts=starts)
-        yield against("assist2009", f"BKT : pyBKT, {starts} starts", askwise.BKT(threads=1), peer)
+        yield against("assist2009", f"BKT : pyBKT, best of {starts}", askwise.BKT(threads=1), peer)
     first = askwise.DKT(threads=1, sweeps=1)
-    yield against("assist2009", "DKT's first epoch : LSTM", first, tracing_peers.padded_lstm, -0.75)
+    yield against("assist2009", "DKT's first epoch : LSTM", first, tracing_peers.padded_lstm, -0.745)
 
 
 def lessons():

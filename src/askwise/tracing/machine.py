@@ -77,6 +77,7 @@ def fit_machine(
     history = np.concatenate(apply(describe, split(100 * np.diff(attempts.starts) + size, _CELLS)))
     summaries = Summaries.learn(history, own, attempts.response)
     dense = np.concatenate(apply(summaries.of, np.array_split(history, len(history) // _PIECE + 1)))
+    del history  # the largest array of the fit
     examples = Examples.of(_rows(attempts, dense, easiness), attempts.response)
     columns = examples.matrix.transposed()
     counts = np.r_[columns.counts()[:items], 1.0]

@@ -13,7 +13,7 @@ from askwise.numerics.logistic import sigmoid
 from askwise.numerics.sparse import dense_product
 from askwise.tracing.history import OTHERS, telling
 
-SUMMARIES = 8
+SUMMARIES = 6
 _SAMPLE = 60_000  # attempts from which they are learned
 _NEWTON_STEPS, _RIDGE = 4, 10.0
 
@@ -59,18 +59,22 @@ def _apply(wide: Floats, projection: Floats) -> Floats:
 
 def _project(wide: Floats, features: int, easiness: Floats, response: Floats) -> Floats:
     centre, spread = wide.mean(axis=0, dtype=float), wide.std(axis=0, dtype=float) + 1e-6
-    x = np.column_stack([(wide - centre) / spread, easiness, np.ones(len(wide))])
+    # The rows are in float32, which halves the time, and the small matrices in float64.
+    x = np.hstack([wide, easiness[:, None], np.ones((len(wide), 1))], dtype=np.float32)
+    x[:, :-2] -= centre.astype(np.float32)
+    x[:, :-2] /= spread.astype(np.float32)
     weights, ridge = np.zeros(x.shape[1]), _RIDGE * np.eye(x.shape[1])
     for _ in range(_NEWTON_STEPS):
-        chance = sigmoid(x @ weights)
+        chance = sigmoid(x @ weights.astype(np.float32))
         scaled = x * np.sqrt(chance * (1 - chance))[:, None]
-        weights += np.linalg.solve(scaled.T @ scaled + ridge, (response - chance) @ x - ridge @ weights)
-    covariance = (x.T @ x)[:-2, :-2] / len(x)
+        gradient = (response - chance).astype(np.float32) @ x - ridge @ weights
+        weights += np.linalg.solve(scaled.T @ scaled + ridge, gradient)
+    covariance = (x.T @ x)[:-2, :-2].astype(float) / len(x)
     # The regression's score, its part that is about the attempt's own skills, and the principal components.
     own = np.arange(len(covariance)) < (features - OTHERS) // 2
     components = np.linalg.eigh(covariance)[1][:, ::-1][:, : SUMMARIES - 2]
     axes = np.column_stack([weights[:-2], weights[:-2] * own, components])
-    root = np.linalg.cholesky(axes.T @ covariance @ axes + 1e-6 * np.eye(SUMMARIES))
+    root = np.linalg.cholesky(axes.T @ covariance @ axes + 1e-4 * np.eye(SUMMARIES))
     # Together they are as large in a row as one 1.
     projection = np.linalg.solve(root, axes.T).T / spread[:, None] / SUMMARIES**0.5
     return np.r_[projection, [-centre @ projection]]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from askwise.data.ids import Vocabulary
 from askwise.data.practice import Practice, Skills
@@ -35,7 +36,11 @@ class Course:
     ) -> Course:
         items, item = answers.item.vocabulary, answers.item.codes[practice.row]
         people = len(practice.starts) - 1
-        pairs = np.unique(answers.person.codes[practice.row].astype(np.int64) * len(items) + item)
+        pairs = (
+            pl.Series(answers.person.codes[practice.row].astype(np.int64) * len(items) + item)
+            .unique()
+            .to_numpy()
+        )
         if q_matrix is not None:
             items, (names, skills) = read_skills(q_matrix, items, encoding)
         elif practice.skills:
