@@ -16,7 +16,7 @@ from askwise.beliefs.candidates import ALWAYS, Candidates
 from askwise.beliefs.contract import Answers, Estimate, Imagined
 from askwise.beliefs.observations import Observation
 from askwise.errors import InputError
-from askwise.numerics.arrays import Bools, Floats, Ints, as_table, pack, unpack
+from askwise.numerics.arrays import Bools, Floats, Ints, as_table, evenly, pack, unpack
 from askwise.numerics.gaussians import SUREST, moment_rows, observe, trace_rows
 from askwise.numerics.sparse import weighted_sums
 
@@ -56,10 +56,7 @@ class Bank:
     def scored(self) -> Ints:
         """The items that have answers, or an even spread of them from the hardest to the easiest."""
         items = np.flatnonzero(self.weights)
-        count = min(len(items), _SCORED)
-        return items[self.places[items, 0].argsort()][
-            ((np.arange(count) + 0.5) * len(items) / count).astype(int)
-        ]
+        return evenly(items[self.places[items, 0].argsort()], _SCORED)
 
     @cached_property
     def directions(self) -> Floats:

@@ -29,9 +29,9 @@ def read_long(
     places = list(dict.fromkeys(find_named(table, name, flag) for name in context))
     wanted = [*USUAL, *(named.keys() & {"weight"})] if coding else ["person", "item"]
     roles = find_roles(table, named, wanted, places)
-    dated = [at for at in headed(table, _WHEN) if at not in roles.values() and _holds_dates(table, at)]
-    if coding and dated:
-        roles.setdefault("time", dated[0])
+    for at in headed(table, _WHEN) if coding else []:
+        if "time" not in roles and at not in roles.values() and _holds_dates(table, at):
+            roles["time"] = at
     person, item = (read_ids(table, roles[role], role) for role in ("person", "item"))
     names = {role: table.names[at] for role, at in roles.items()}
     _refuse_headers(table, person, item, names)

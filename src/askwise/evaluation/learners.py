@@ -12,8 +12,8 @@ from askwise.errors import InputError, check_whole
 from askwise.models.tracing.base import Tracing
 from askwise.models.tracing.course import keys_of
 from askwise.numerics.arrays import Bools, Floats, Ints
-from askwise.numerics.logistic import sigmoid
-from askwise.tracing.contract import logit, mean_over
+from askwise.numerics.logistic import logit, sigmoid
+from askwise.tracing.contract import mean_over
 from askwise.tracing.curriculum import Curriculum
 
 _CEILING = 4.0  # that practice approaches
@@ -119,9 +119,7 @@ class Learners:
             item = order[rng.integers(homes.searchsorted(home), homes.searchsorted(home, "right"))]
             steps.append([item, learners.respond(item, np.ones(people, bool))])
         item, response = np.array(steps, int).transpose(1, 2, 0).reshape(2, -1)
-        labels = pl.Series(
-            ["|".join(skills.names[code] for code in row if code >= 0) for row in curriculum.skills.tolist()]
-        )
+        labels = pl.Series(curriculum.labels(skills.names))
         person = pl.Series(Vocabulary.numbered(people, "p").names).gather(
             np.repeat(np.arange(people), questions)
         )

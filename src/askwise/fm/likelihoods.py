@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from askwise.numerics.arrays import Floats
-from askwise.numerics.logistic import average_sigmoid
+from askwise.numerics.logistic import average_sigmoid, logit
 
 Scores = Callable[[], tuple[Floats, Floats]]
 """Computes the mean and variance of each row's score. It is costly, so it is called only if needed."""
@@ -109,7 +109,7 @@ class Logit:
     reach: ClassVar[float] = 1.0
 
     def link(self, mean: float) -> tuple[float, float]:
-        return np.log(mean / (1 - mean)), 1 / (mean * (1 - mean))
+        return logit(mean), 1 / (mean * (1 - mean))
 
     def sites(self, response: Floats, scores: Scores) -> tuple[Floats, Floats]:
         mean, variance = scores()

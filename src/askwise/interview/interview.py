@@ -151,9 +151,9 @@ class Interview:
             until = until.replace(tzinfo=until.tzinfo or UTC).timestamp()
         if not isinstance(until, Real) or not math.isfinite(until):
             raise InputError(f"A time must be a datetime or a number of seconds, not {until!r}.")
-        if self._answered and self._answered[0].time is None:
+        if (last := self._answered[-1].time if self._answered else until) is None:
             raise InputError("The earlier answers have no time. Call wait before the first answer.")
-        if until < max((own.time for own in self._answered if own.time is not None), default=until):
+        if until < last:
             raise InputError("This time is before an earlier answer's. Give the answers in order.")
         self._now, self._sitting = float(until), self._sitting._replace(belief=self.belief.at(float(until)))
 

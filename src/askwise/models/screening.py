@@ -13,10 +13,8 @@ from askwise.numerics.jit import jit
 NEVER_ANSWERED, REVERSED = "never answered", "reversed"
 _ENOUGH = 10  # answers, all alike, that are no accident
 _CLEAR = 2  # standard errors
-_COHERENT, _DENSE = (
-    0.05,
-    0.5,
-)  # the usual correlation, and the share of cells filled, that can show a wrong key
+# The usual correlation, and the share of cells filled, that can show a wrong key.
+_COHERENT, _DENSE = 0.05, 0.5
 
 _log = logging.getLogger(__name__)
 

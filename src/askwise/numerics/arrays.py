@@ -66,3 +66,9 @@ def unpack(packed: Floats, size: int) -> Floats:
 def multiplicity(size: int) -> Floats:
     """How often each packed entry occurs in its matrix: trace(A B) = Σ multiplicity · pack(A) · pack(B)."""
     return pack(2 - np.eye(size, dtype=np.float32))
+
+
+def evenly(values: Ints, most: int) -> Ints:
+    """At most that many, at even steps along them."""
+    count = min(len(values), most)
+    return values[((np.arange(count) + 0.5) * len(values) / count).astype(int)]

@@ -9,6 +9,10 @@ from askwise.numerics.arrays import Floats
 from askwise.numerics.jit import jit
 
 
+def logit[Chance: (float, Floats)](chance: Chance) -> Chance:
+    return np.log(chance / (1 - chance))
+
+
 def gauss_hermite(size: int) -> tuple[Floats, Floats]:
     nodes, weights = np.polynomial.hermite_e.hermegauss(size)
     return nodes, weights / weights.sum()

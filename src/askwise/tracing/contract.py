@@ -5,7 +5,10 @@ from typing import ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from askwise.numerics.arrays import Floats, Ints, totals_by
+from askwise.numerics.logistic import logit
+from askwise.numerics.threads import split
 
+_CELLS, _ATTEMPT = 1 << 21, 100  # of states in one piece of work, and what an attempt costs in those
 _SHRINK = 6  # answers at its skills' success rate that join an item's own
 
 
@@ -22,6 +25,10 @@ class Attempts(NamedTuple):
     @property
     def person(self) -> Ints:
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def pieces(self, cells: int) -> list[slice]:
+        """Of the people, who each hold that many cells of state."""
+        return split(_ATTEMPT * np.diff(self.starts) + cells, _CELLS)
 
     def of_people(self, people: slice) -> Attempts:
         starts = self.starts[people.start : people.stop + 1]
@@ -84,11 +91,10 @@ class Easiness(NamedTuple):
         others = (right[item] - attempts.response + _SHRINK * prior) / (count[item] - 1 + _SHRINK)
         return cls(logit(overall), logit(rates)), logit(others)
 
+    def arrays(self) -> dict[str, Floats]:
+        return {"item_easiness": self.items, "skill_easiness": self.skills}
+
     def of(self, attempts: Attempts) -> Floats:
         return np.where(
             attempts.item >= 0, self.items[attempts.item], mean_over(attempts.skills, self.skills)
         )
-
-
-def logit(chance: Floats) -> Floats:
-    return np.log(chance / (1 - chance))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from askwise.numerics.arrays import Floats, Ints, totals_by
+from askwise.numerics.arrays import Floats, Ints, evenly, totals_by
 from askwise.tracing.contract import Attempts, mean_over
 
 _SCORED = 512  # items that stand for a larger bank in the expected score
@@ -27,15 +27,17 @@ class Curriculum:
     @cached_property
     def scored(self) -> Ints:
         """An even spread of the items that have attempts, by skill."""
-        order = self.skills[: self.trained or None, 0].argsort(kind="stable")
-        count = min(len(order), _SCORED)
-        return order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]
+        return evenly(self.skills[: self.trained or None, 0].argsort(kind="stable"), _SCORED)
 
     @cached_property
     def shares(self) -> Floats:
         """Of the bank, for each skill."""
         own = self.skills[self.scored]
         return totals_by(own[own >= 0], None, self.size) / np.count_nonzero(own >= 0)
+
+    def labels(self, names: list[str]) -> list[str]:
+        """Each item's skills, as a table's cell holds them."""
+        return ["|".join(names[code] for code in row if code >= 0) for row in self.skills.tolist()]
 
     def attempts(self, items: Ints, response: Floats | None = None, time: float = np.nan) -> Attempts:
         """From a row of items for each person."""

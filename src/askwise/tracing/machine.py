@@ -20,7 +20,7 @@ from askwise.fm.variational import variational
 from askwise.numerics.arrays import Floats
 from askwise.numerics.logistic import average_sigmoid
 from askwise.numerics.matrix import Matrix
-from askwise.numerics.threads import Map, serially, split
+from askwise.numerics.threads import Map, serially
 from askwise.tracing.contract import Attempts, Easiness, Outlook
 from askwise.tracing.history import features, new_states
 from askwise.tracing.summaries import SUMMARIES, Summaries
@@ -28,7 +28,6 @@ from askwise.tracing.summaries import SUMMARIES, Summaries
 _POPULATION = 300  # items that a full covariance needs
 _WARM_UP, _TOLERANCE = 2, 1e-3  # shorter than usual: with so few factors, more sweeps predict no better
 _PIECE = 2048  # attempts whose products stay in the cache
-_CELLS = 1 << 21  # of states that are held at once
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,7 @@ class Machine:
         return None
 
     def arrays(self) -> dict[str, Floats]:
-        easiness = {"item_easiness": self.easiness.items, "skill_easiness": self.easiness.skills}
-        return easiness | self.summaries._asdict() | {"gap": np.array([self.gap])}
+        return self.easiness.arrays() | self.summaries._asdict() | {"gap": np.array([self.gap])}
 
 
 def fit_machine(
@@ -74,7 +72,7 @@ def fit_machine(
         some, rows = attempts.of_people(people), slice(*attempts.starts[[people.start, people.stop]])
         return features(some, own[rows], gap, new_states(len(some.starts) - 1, skills, bool(gap)))[0]
 
-    history = np.concatenate(apply(describe, split(100 * np.diff(attempts.starts) + size, _CELLS)))
+    history = np.concatenate(apply(describe, attempts.pieces(size)))
     summaries = Summaries.learn(history, own, attempts.response)
     dense = np.concatenate(apply(summaries.of, np.array_split(history, len(history) // _PIECE + 1)))
     del history  # the largest array of the fit

@@ -118,7 +118,7 @@ class Network:
 
     def arrays(self) -> dict[str, Floats]:
         weights = {name: values.numpy() for name, values in self.layers.state_dict().items()}
-        return weights | {"item_easiness": self.easiness.items, "skill_easiness": self.easiness.skills}
+        return weights | self.easiness.arrays()
 
     def take(self, array: Callable[[str, tuple[int, ...]], Floats]) -> None:
         """Weights, by their names and shapes."""

@@ -23,12 +23,11 @@ from askwise.models.scores import Scores, score_table
 from askwise.models.screening import NEVER_ANSWERED
 from askwise.models.tracing.course import Course
 from askwise.numerics.arrays import Floats
-from askwise.numerics.logistic import sigmoid
-from askwise.numerics.threads import Map, split, workers
-from askwise.tracing.contract import Attempts, Easiness, Tracer, logit
+from askwise.numerics.logistic import logit, sigmoid
+from askwise.numerics.threads import Map, workers
+from askwise.tracing.contract import Attempts, Easiness, Tracer
 
-_CELLS = 1 << 21  # of states, in one piece of work
-_ATTEMPT, _PERSON = 100, 50_000  # what an attempt, and scoring a person, cost in those
+_SCORING = 50_000  # what scoring a person costs, in cells of a state
 _FILES = "q_matrix", "prerequisites", "threads", "encoding"  # settings that a model file does not keep
 
 
@@ -109,7 +108,7 @@ class Tracing(Model):
             return work(attempts.of_people(people), start(people.stop - people.start))
 
         with workers(self.threads) as apply:
-            return apply(run, split(_ATTEMPT * np.diff(attempts.starts) + start(1).size + each, _CELLS))
+            return apply(run, attempts.pieces(start(1).size + each))
 
     def predict(self, data: Any, level: float = 0.9) -> pl.DataFrame:
         """The chance of a right answer in each row, from that person's earlier rows in the same table.
@@ -147,7 +146,7 @@ class Tracing(Model):
             belief = TracingBelief(tracer, course.curriculum, states)
             return np.concatenate([np.array(belief.estimate())[..., None], belief.mastery()], axis=2)
 
-        found = np.concatenate(self._in_pieces(self._attempts(answers)[1], final, _PERSON), axis=1)
+        found = np.concatenate(self._in_pieces(self._attempts(answers)[1], final, _SCORING), axis=1)
         names = ["expected_score", *(f"mastery_{name}" for name in course.skills.names)]
         return dict(zip(names, np.moveaxis(found, 2, 0), strict=True))
 
@@ -189,14 +188,11 @@ class Tracing(Model):
 
     def _item_columns(self) -> pl.DataFrame:
         course, own = self._fitted.course, self._fitted.course.curriculum
-        skills = [
-            "|".join(course.skills.names[code] for code in row if code >= 0) for row in own.skills.tolist()
-        ]
         expected = self.start().forecast().expected[0]
         return pl.DataFrame(
             {
                 "item": course.items.names,
-                "skill": skills,
+                "skill": own.labels(course.skills.names),
                 "expected": expected,
                 "answers": own.counts.astype(int),
             }
