@@ -51,3 +51,10 @@ def test_public_logs(shared, data, floors):
     assert (found["auc"] >= pl.Series(floors.values())).all()
     assert found["calibration_error"][0] < 0.015
     assert found["auc_se"].is_between(0.002, 0.02).all()
+
+
+def test_evaluate_counts_an_attempt_right_only_if_all_its_rows_are(practice):
+    rows = practice.with_columns(pl.col("skill").str.split("|")).explode("skill")
+    rows = rows.with_columns(correct=pl.col("correct") * (pl.col("skill") != "Area (circle)"))
+    whole = practice.with_columns(correct=pl.col("correct") * ~pl.col("skill").str.contains("Area"))
+    assert askwise.evaluate(rows, "bkt").equals(askwise.evaluate(whole, "bkt"))

@@ -15,6 +15,7 @@ from askwise.errors import InputError, check_whole, counted
 from askwise.evaluation.metrics import measure, standard_errors
 from askwise.models.catalogue import make_models
 from askwise.models.contract import Progress, quiet, share_of
+from askwise.numerics.arrays import Ints
 
 _TRAINING_SHARE = 0.8
 
@@ -59,10 +60,13 @@ def evaluate(
     traces = any(model.traces for model in chosen.values())
     split = split_people if traces else split_rows
     train, held_out = split(answers, seed) if test is None else (answers, _like(answers, test))
-    counted_rows = (
-        np.sort(as_practice(held_out).row) if traces else slice(None)
-    )  # a repeat for a skill is none
-    response, person = held_out.response[counted_rows], held_out.person.codes[counted_rows]
+    counted_rows: slice | Ints = slice(None)
+    response = held_out.response
+    if traces:  # an answer that is written once for each skill counts once
+        practice = as_practice(held_out)
+        order = practice.row.argsort()
+        counted_rows, response = practice.row[order], practice.response[order]
+    person = held_out.person.codes[counted_rows]
     if not traces and train.context is None and (repeats := _repeats(train, held_out)):
         logging.getLogger(__name__).warning(
             f"{counted(repeats, 'test row')} of {len(held_out):,} repeat a person and item from training, "
