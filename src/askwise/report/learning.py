@@ -91,7 +91,7 @@ def _panels(
     for at, name in enumerate(names):
         axes = figure.add_subplot(rows, columns, at + 1, ylim=(-0.04, 1.04))
         axes.set_title(plain(name), size=10)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         axes.spines[["top", "right"]].set_visible(False)
         panels.append((axes, table.filter(skill=name)))
     figure.supxlabel("attempt on the skill", size=10)
